@@ -1,0 +1,21 @@
+# The GitHub App's registration. GitHub reads these values once, when the App is created.
+name: Factory
+description: Turns labelled issues into tested, reviewed pull requests.
+public: false
+
+default_permissions:
+  checks: write # post the "Factory review" check; read CI's check runs
+  contents: write # fetch, push the branch, merge
+  issues: write # read issues; the status comment and labels
+  metadata: read # ask who has write access
+  pull_requests: write # open and review pull requests
+  statuses: read # read CI's commit statuses
+  # Add "workflows: write" only if agents may change .github/workflows.
+
+default_events:
+  - check_run
+  - issue_comment
+  - issues
+  - pull_request
+  - push
+  - status

@@ -1,0 +1,36 @@
+import type { Box } from "../sandbox/sandbox.ts";
+
+/** Runs one agent in a box, and says how it ended. */
+export interface Engine {
+  run(task: AgentTask): Promise<AgentEnd>;
+}
+
+export interface AgentTask {
+  box: Box;
+  /** Such as `builder` or `reviewer`. */
+  agent: string;
+  /** Factory's own text: the same bytes in every run of this agent, so that it can be cached. */
+  instructions: string;
+  /** This run's work. It holds untrusted text. */
+  prompt: string;
+  /** JSON Schema of the result. The engine tells the agent how to return it. */
+  resultSchema: Record<string, unknown>;
+  readOnly: boolean;
+  model?: string | undefined;
+  env: Record<string, string>;
+  /** Hosts that the agent's commands may reach, besides the model. */
+  hosts: string[];
+  limits: { usd: number; timeoutMs: number; silenceMs: number };
+  signal: AbortSignal;
+}
+
+export type AgentEnd = { usd: number } & (
+  | { kind: "answered"; result: unknown }
+  /** No usable result: a crash, an error, prose only, silence. Worth another try. */
+  | { kind: "failed"; cause: string }
+  /** The run's dollars or minutes are used up. Another try would cost the same again. */
+  | { kind: "over-limit"; cause: string }
+  /** The model's key, quota or service failed. No item is at fault. */
+  | { kind: "engine-down"; cause: string; retryAfterMs?: number | undefined }
+  | { kind: "cancelled" }
+);

@@ -1,0 +1,67 @@
+/** The only way to run an agent or a repository's command. There is no unsandboxed mode. */
+export interface Sandbox {
+  readonly kind: "bubblewrap" | "container";
+  /** Makes a box with an empty workspace and home. */
+  open(options: BoxOptions): Promise<Box>;
+  /** Ends whatever a dead worker process left running. */
+  reap(owner: string): Promise<void>;
+}
+
+export const WORKSPACE = "/workspace";
+export const HOME = "/home/agent";
+/** Where a command that was given a proxy socket finds the proxy. */
+export const PROXY_URL = "http://127.0.0.1:3128";
+
+export interface BoxOptions {
+  /** A new host folder for the box's files. The caller removes it, and never reads from it. */
+  folder: string;
+  /** The worker process that `reap` knows this box by. */
+  owner: string;
+  /** The repository's own image, for containers. */
+  image?: string | undefined;
+  /** Seen by every command in the box. */
+  mounts: Mount[];
+}
+
+/** A host file or folder, always read-only. */
+export interface Mount {
+  source: string;
+  target: string;
+}
+
+/** Commands in one box share its workspace and home. No process outlives its command. */
+export interface Box {
+  run(command: BoxCommand): Promise<BoxResult>;
+}
+
+export interface BoxCommand {
+  /** Starts in the workspace. */
+  argv: string[];
+  stdin?: string | Uint8Array | undefined;
+  env?: Record<string, string>;
+  mounts?: Mount[];
+  readOnlyWorkspace?: boolean;
+  /** The host proxy's unix socket. Without it, the command has no network at all. */
+  proxySocket?: string | undefined;
+  timeoutMs: number;
+  silenceMs?: number;
+  /** The command is ended once both streams together pass this. */
+  maxOutputBytes: number;
+  /** Keep all of standard output as bytes, apart from `output`. */
+  captureStdout?: boolean;
+  onStdoutLine?: (line: string) => void;
+  signal?: AbortSignal;
+}
+
+export interface BoxResult {
+  ended: "exited" | "timeout" | "silence" | "output" | "cancelled";
+  /** Null unless the command exited by itself. */
+  exitCode: number | null;
+  /** The last 64 KiB of both streams, as they interleaved. */
+  output: string;
+  /** Empty without `captureStdout`. */
+  stdout: Uint8Array;
+}
+
+/** The sandbox itself could not start (no such image, engine down). The command is not at fault. */
+export class SandboxError extends Error {}
