@@ -1,0 +1,98 @@
+// Finds the code in Markdown as GitHub would. Blocks come from markdown-it. Code spans are found here,
+// because it gives no positions inside a line, and because callers need to know where GitHub might
+// disagree: text counts as code only when that is certain.
+import MarkdownIt from "markdown-it";
+
+export type Range = { start: number; end: number };
+export type Block = Range & {
+  kind: "code" | "html" | "definition" | "text";
+  /** The fence that would close this block, if it is left open and would swallow what follows. */
+  openFence?: string;
+};
+
+/** `html` is false for a caller that is about to turn all HTML and link definitions into plain text. */
+type Dialect = { html: boolean };
+
+const MAX_NESTING = 20;
+const KINDS: Record<string, Block["kind"]> = {
+  fence: "code",
+  code_block: "code",
+  html_block: "html",
+  reference_definition: "definition",
+  paragraph_open: "text",
+  heading_open: "text",
+  table_open: "text",
+};
+
+function blockParser(html: boolean) {
+  const parser = new MarkdownIt({ html, maxNesting: MAX_NESTING });
+  parser.core.ruler.enableOnly(["block"]);
+  return html ? parser : parser.disable("reference");
+}
+
+const withHtml = blockParser(true);
+const withoutHtml = blockParser(false);
+
+/** The leaf blocks as whole lines, in order, or `undefined` if the text nests too deep to be read. */
+export function blocksOf(text: string, { html }: Dialect): Block[] | undefined {
+  const tokens = (html ? withHtml : withoutHtml).parse(`${text}\n`, {});
+  if (tokens.some((token) => token.level >= MAX_NESTING - 1)) return undefined;
+  const lineStarts = [0, ...Array.from(text.matchAll(/\n/g), (match) => match.index + 1)];
+  return tokens.flatMap(({ type, map, level, markup, content }): Block[] => {
+    const kind = KINDS[type];
+    if (!kind || !map) return [];
+    const block = { kind, start: lineStarts[map[0]] ?? text.length, end: lineStarts[map[1]] ?? text.length };
+    // A fence inside a list or a quote ends with its container.
+    const open = type === "fence" && level === 0 && content.split("\n").length === map[1] - map[0];
+    return [open ? { ...block, openFence: markup } : block];
+  });
+}
+
+/** The code spans of one text block, up to the first whose reading is in doubt. */
+export function codeSpansOf(text: string, block: Range, dialect: Dialect): Range[] {
+  const source = text.slice(block.start, block.end);
+  const mayBeTable = source.split("\n").some((line) => line.includes("-") && /^[\s>|:-]+$/.test(line));
+  const spans: Range[] = [];
+  let opener: RegExpExecArray | undefined;
+  let proseStart = 0;
+  for (const run of source.matchAll(/`+/g)) {
+    if (!opener) {
+      if (run[0] === "`" && isEscaped(source, run.index)) continue;
+      // GitHub's parser opens no span with more than 80 backticks.
+      if (run[0].length > 80 || isEscaped(source, run.index)) break;
+      if (mayCaptureBacktick(source.slice(proseStart, run.index), dialect)) break;
+      opener = run;
+    } else if (run[0] === opener[0]) {
+      // A table is cut into cells before code spans are looked for.
+      if (mayBeTable && /\n|(?<!\\)\|/.test(source.slice(opener.index, run.index))) break;
+      proseStart = run.index + run[0].length;
+      spans.push({ start: block.start + opener.index, end: block.start + proseStart });
+      opener = undefined;
+    }
+  }
+  return spans;
+}
+
+export function isEscaped(text: string, index: number): boolean {
+  let start = index;
+  while (text[start - 1] === "\\") start--;
+  return (index - start) % 2 === 1;
+}
+
+/** A backtick inside a URL, a link's target or an HTML tag opens no code span. */
+function mayCaptureBacktick(prose: string, { html }: Dialect): boolean {
+  const lastWord = prose.slice(Math.max(prose.lastIndexOf(" "), prose.lastIndexOf("\n")) + 1);
+  if (/:\/\/|www\.|</i.test(lastWord) || /\]\((?![^\s()<\\]*\))/.test(prose)) return true;
+  return html && /<(?=[a-z!?])(?!!--[^<>]*-->|[a-z][^<>"']*>)/i.test(prose);
+}
+
+/** Rewrites the text between the ranges, which are in order, and keeps the ranges as they are. */
+export function mapOutside(text: string, ranges: Range[], rewrite: (part: string) => string): string {
+  let result = "";
+  let position = 0;
+  for (const { start, end } of ranges) {
+    result += rewrite(text.slice(position, start)) + text.slice(start, end);
+    position = end;
+  }
+  return result + rewrite(text.slice(position));
+}

@@ -1,0 +1,22 @@
+import { hasAny, type Stack, withoutLeaving } from "./stack.ts";
+
+/** Images keep Cargo's home where only root may write, and not every repository ignores `target`. */
+const CARGO = 'CARGO_HOME="$HOME/.cargo" CARGO_TARGET_DIR="$HOME/.factory/target" cargo';
+
+export const rust: Stack = {
+  name: "rust",
+  registries: ["index.crates.io", "static.crates.io"],
+  async detect(files) {
+    if (!hasAny(files, "Cargo.toml")) return undefined;
+    const cargo = (command: string) =>
+      hasAny(files, "Cargo.lock")
+        ? `${CARGO} ${command} --locked`
+        : withoutLeaving("Cargo.lock", `${CARGO} ${command}`);
+    return {
+      setup: cargo("fetch"),
+      lint: hasAny(files, "clippy.toml", ".clippy.toml") && cargo("clippy --workspace --all-targets"),
+      build: cargo("build --workspace"),
+      test: cargo("test --workspace"),
+    };
+  },
+};
