@@ -23,7 +23,7 @@ export interface BoxOptions {
   mounts: Mount[];
 }
 
-/** A host file or folder, always read-only. */
+/** A host file or folder that anyone may read. Always read-only, and outside the workspace and home. */
 export interface Mount {
   source: string;
   target: string;
@@ -57,7 +57,7 @@ export interface BoxResult {
   ended: "exited" | "timeout" | "silence" | "output" | "cancelled";
   /** Null unless the command exited by itself. */
   exitCode: number | null;
-  /** The last 64 KiB of both streams, as they interleaved. */
+  /** The last 64 KiB of both streams, as they interleaved. Standard error alone with `captureStdout`. */
   output: string;
   /** Empty without `captureStdout`. */
   stdout: Uint8Array;

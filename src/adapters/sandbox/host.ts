@@ -1,0 +1,63 @@
+import { constants } from "node:fs";
+import { access, readdir, readFile } from "node:fs/promises";
+import { delimiter, isAbsolute, join } from "node:path";
+import { execa } from "execa";
+
+export interface User {
+  uid: number;
+  gid: number;
+}
+
+/** No account has this id by convention, so the sandbox owns no file of the host's. */
+const UNUSED_ID = 65532;
+
+export function isRoot(): boolean {
+  return process.getuid?.() === 0;
+}
+
+/** Only root can become someone else. Any other user runs sandboxes as itself. */
+export function sandboxUser(): User {
+  if (isRoot()) return { uid: UNUSED_ID, gid: UNUSED_ID };
+  return { uid: process.getuid?.() ?? UNUSED_ID, gid: process.getgid?.() ?? UNUSED_ID };
+}
+
+export async function exists(path: string, mode = constants.F_OK): Promise<boolean> {
+  return access(path, mode).then(
+    () => true,
+    () => false,
+  );
+}
+
+export async function findProgram(name: string, path = process.env.PATH ?? ""): Promise<string | undefined> {
+  for (const folder of path.split(delimiter).filter(isAbsolute)) {
+    if (await exists(join(folder, name), constants.X_OK)) return join(folder, name);
+  }
+  return undefined;
+}
+
+/** The shared libraries of the Node that runs Factory, by the paths that the loader opens. */
+export async function nodeLibraries(): Promise<string[]> {
+  const { stdout } = await execa("ldd", [process.execPath], { reject: false });
+  return [...new Set((stdout ?? "").match(/(?<=^\s*|=> )\/.*(?= \(0x)/gm))];
+}
+
+/** Kills a process, or a group when the id is negative. It may be gone already. */
+export function kill(pid: number): void {
+  try {
+    process.kill(pid, "SIGKILL");
+  } catch (error) {
+    const { code } = error as NodeJS.ErrnoException;
+    if (code !== "ESRCH" && code !== "EPERM") throw error;
+  }
+}
+
+/** Finds nothing where there is no /proc. */
+export async function processesWithArgument(argument: string): Promise<number[]> {
+  const found: number[] = [];
+  for (const entry of await readdir("/proc").catch(() => [])) {
+    if (!/^\d+$/.test(entry)) continue;
+    const line = await readFile(`/proc/${entry}/cmdline`, "utf8").catch(() => "");
+    if (line.split("\0").includes(argument)) found.push(Number(entry));
+  }
+  return found;
+}
