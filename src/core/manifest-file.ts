@@ -2,7 +2,18 @@
 // as the text that was typed, and the schema says what it should become. So `1.10` stays `1.10`.
 
 import type { Document, YAMLError, YAMLMap } from "yaml";
-import { isAlias, isMap, isScalar, isSeq, LineCounter, type Node, parseDocument, type Scalar } from "yaml";
+import {
+  isAlias,
+  isMap,
+  isScalar,
+  isSeq,
+  Lexer,
+  LineCounter,
+  type Node,
+  Parser,
+  parseDocument,
+  type Scalar,
+} from "yaml";
 import { z } from "zod";
 import { type Manifest, manifestSchema } from "./manifest.ts";
 import { closest } from "./suggest.ts";
@@ -19,6 +30,7 @@ export type ManifestProblem = {
 };
 
 const MAX_CHARACTERS = 65_536;
+const MAX_DEPTH = 20;
 const MAX_ALIASES = 50;
 const MAX_PROBLEMS = 20;
 const QUOTE_IT = "Put the value in quotes.";
@@ -42,6 +54,8 @@ export function readManifest(text: string | null): { manifest: Manifest } | { pr
   if (source.length > MAX_CHARACTERS) return wholeFile(`The file is over ${MAX_CHARACTERS} characters long.`);
   if (source.includes("\0")) return wholeFile("The file is not UTF-8 text. Save it again as UTF-8.");
 
+  if (nestsTooDeep(source)) return wholeFile(`The file nests more than ${MAX_DEPTH} levels deep.`);
+
   const lines = new LineCounter();
   const options = { schema: "failsafe", uniqueKeys: false, prettyErrors: false, lineCounter: lines } as const;
   const document = parseDocument(source, options);
@@ -59,6 +73,16 @@ export function readManifest(text: string | null): { manifest: Manifest } | { pr
   }
   if (result.success && reading.problems.length === 0) return { manifest: result.data };
   return { problems: reading.problems.sort((a, b) => a.line - b.line).slice(0, MAX_PROBLEMS) };
+}
+
+/** The YAML library recurses, and a stack overflow there can abort Node instead of throwing. */
+function nestsTooDeep(source: string): boolean {
+  const parser = new Parser();
+  for (const lexeme of new Lexer().lex(source)) {
+    Array.from(parser.next(lexeme));
+    if (parser.stack.length > MAX_DEPTH) return true;
+  }
+  return false;
 }
 
 function wholeFile(message: string): { problems: ManifestProblem[] } {

@@ -41,7 +41,7 @@ export function inertLine(text: string): string {
   // The text around it decides what is code, so none of it counts as code.
   return inertProse(line)
     .replace(/\\?\|/g, "\\|")
-    .replace(/^(?:[>*+\d.)-]{1,10} ?){0,10}(?=```|~~~)/, `${BREAK}$&`);
+    .replace(/^[>*+\d.) -]*(?=```|~~~)/, `${BREAK}$&`);
 }
 
 /** A commit message that closes nothing, mentions nobody and lets CI run. Harmless text is unchanged. */

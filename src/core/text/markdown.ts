@@ -1,7 +1,7 @@
 // Finds the code in Markdown as GitHub would. Blocks come from markdown-it. Code spans are found here,
 // because it gives no positions inside a line, and because callers need to know where GitHub might
 // disagree: text counts as code only when that is certain.
-import MarkdownIt from "markdown-it";
+import MarkdownIt, { type StateBlock, type Token } from "markdown-it";
 
 export type Range = { start: number; end: number };
 export type Block = Range & {
@@ -14,6 +14,8 @@ export type Block = Range & {
 type Dialect = { html: boolean };
 
 const MAX_NESTING = 20;
+/** Four times the longest body that GitHub accepts. */
+const MAX_CHARACTERS = 262_144;
 const KINDS: Record<string, Block["kind"]> = {
   fence: "code",
   code_block: "code",
@@ -24,19 +26,45 @@ const KINDS: Record<string, Block["kind"]> = {
   table_open: "text",
 };
 
+class TooSlow extends Error {}
+
+/** A rule that only counts its calls: some mixes of quoted and unquoted lines take quadratic time. */
+function countStep({ env }: StateBlock): boolean {
+  env.stepsLeft = Number(env.stepsLeft) - 1;
+  if (Number(env.stepsLeft) < 0) throw new TooSlow();
+  return false;
+}
+
 function blockParser(html: boolean) {
   const parser = new MarkdownIt({ html, maxNesting: MAX_NESTING });
   parser.core.ruler.enableOnly(["block"]);
+  // markdown-it tries a table first. GitHub makes one only of what would otherwise be a paragraph.
+  const [table] = parser.block.ruler.getRules("");
+  if (table)
+    parser.disable("table").block.ruler.before("lheading", "late_table", table, { alt: ["paragraph"] });
+  parser.block.ruler.before("code", "count_step", countStep, { alt: ["blockquote", "reference"] });
   return html ? parser : parser.disable("reference");
 }
 
 const withHtml = blockParser(true);
 const withoutHtml = blockParser(false);
 
-/** The leaf blocks as whole lines, in order, or `undefined` if the text nests too deep to be read. */
-export function blocksOf(text: string, { html }: Dialect): Block[] | undefined {
-  const tokens = (html ? withHtml : withoutHtml).parse(`${text}\n`, {});
-  if (tokens.some((token) => token.level >= MAX_NESTING - 1)) return undefined;
+function tokensOf(text: string, { html }: Dialect): Token[] | undefined {
+  if (text.length > MAX_CHARACTERS) return undefined;
+  try {
+    const tokens = (html ? withHtml : withoutHtml).parse(`${text}\n`, { stepsLeft: 1000 + 2 * text.length });
+    // Past its nesting limit, the parser skips the rest of the text.
+    return tokens.some((token) => token.level >= MAX_NESTING - 1) ? undefined : tokens;
+  } catch (error) {
+    if (error instanceof TooSlow) return undefined;
+    throw error;
+  }
+}
+
+/** The leaf blocks as whole lines, in order, or `undefined` if the text is too long or tangled to read. */
+export function blocksOf(text: string, dialect: Dialect): Block[] | undefined {
+  const tokens = tokensOf(text, dialect);
+  if (!tokens) return undefined;
   const lineStarts = [0, ...Array.from(text.matchAll(/\n/g), (match) => match.index + 1)];
   return tokens.flatMap(({ type, map, level, markup, content }): Block[] => {
     const kind = KINDS[type];
@@ -63,8 +91,9 @@ export function codeSpansOf(text: string, block: Range, dialect: Dialect): Range
       if (mayCaptureBacktick(source.slice(proseStart, run.index), dialect)) break;
       opener = run;
     } else if (run[0] === opener[0]) {
-      // A table is cut into cells before code spans are looked for.
-      if (mayBeTable && /\n|(?<!\\)\|/.test(source.slice(opener.index, run.index))) break;
+      const code = source.slice(opener.index, run.index);
+      // Table cells and HTML blocks are cut out before code spans are looked for.
+      if ((mayBeTable && /\n|(?<!\\)\|/.test(code)) || (code.includes("\n") && code.includes("<"))) break;
       proseStart = run.index + run[0].length;
       spans.push({ start: block.start + opener.index, end: block.start + proseStart });
       opener = undefined;
@@ -73,7 +102,7 @@ export function codeSpansOf(text: string, block: Range, dialect: Dialect): Range
   return spans;
 }
 
-export function isEscaped(text: string, index: number): boolean {
+function isEscaped(text: string, index: number): boolean {
   let start = index;
   while (text[start - 1] === "\\") start--;
   return (index - start) % 2 === 1;

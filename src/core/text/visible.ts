@@ -1,7 +1,7 @@
 // An agent must get the text that the person who started the work saw, and nothing more.
 // Where GitHub's reading is in doubt, text is dropped rather than kept.
 import { withoutInvisible, withUnixNewlines } from "./characters.ts";
-import { type Block, blocksOf, codeSpansOf, isEscaped, type Range } from "./markdown.ts";
+import { type Block, blocksOf, codeSpansOf, type Range } from "./markdown.ts";
 
 /** What a person sees of `markdown` on GitHub, still as Markdown, and whether anything was left out. */
 export function visibleText(markdown: string): { text: string; hidden: boolean } {
@@ -13,7 +13,13 @@ export function visibleText(markdown: string): { text: string; hidden: boolean }
 function withoutHiddenMarkup(source: string): string {
   const blocks = blocksOf(source, { html: true });
   if (!blocks) return withoutAnythingHideable(source);
-  const comments = blocks.flatMap((block) => commentsIn(source, block));
+  // After a footnote's definition, which the parser does not know, indented text is not code.
+  const firstFootnote = /\[\^[^\s[\]]+\]:/.exec(source)?.index ?? Infinity;
+  const mayBeFootnote = ({ kind, start, end }: Block) =>
+    kind === "code" && start > firstFootnote && /^[ >]*(?:\t| {4})/.test(source.slice(start, end));
+  const comments = blocks.flatMap((block) =>
+    commentsIn(source, mayBeFootnote(block) ? { ...block, kind: "html" } : block),
+  );
   const labels = labelsUsed(source, blocks, comments);
   return cut(source, [...comments, ...blocks.flatMap((block) => unusedDefinitions(source, block, labels))]);
 }
@@ -38,7 +44,7 @@ function cut(source: string, ranges: Range[]): string {
 
 /** Comments, and what a browser takes for one: `<?...?>`, `<![CDATA[...]]>` and `<!WORD ...>`. */
 function commentsIn(source: string, block: Block): Range[] {
-  if (block.kind !== "text" && block.kind !== "html") return [];
+  if (block.kind === "code") return [];
   const text = source.slice(block.start, block.end);
   const spans = block.kind === "text" ? codeSpansOf(source, block, { html: true }).reverse() : [];
   const comments: Range[] = [];
@@ -48,12 +54,14 @@ function commentsIn(source: string, block: Block): Range[] {
     while ((spans.at(-1)?.end ?? Infinity) <= start) spans.pop();
     if (start < (comments.at(-1)?.end ?? 0) || start >= (spans.at(-1)?.start ?? Infinity)) continue;
     const closer = { "<!--": "-->", "<?": "?>", "<![CDATA[": "]]>" }[match[0]] ?? ">";
-    if (neverClosed.has(closer) || (block.kind === "text" && isEscaped(text, match.index))) continue;
+    // Only at the start of a word is a backslash sure to be an escape, and not the end of a URL.
+    const escaped = /^\s?\\$/.test(text.slice(Math.max(0, match.index - 2), match.index));
+    if (neverClosed.has(closer) || (escaped && block.kind !== "html")) continue;
 
     const close = text.indexOf(closer, match.index + 2);
     if (close >= 0) comments.push({ start, end: block.start + close + closer.length });
     // In a paragraph an unclosed comment shows as typed. In raw HTML it hides all that follows.
-    else if (block.kind === "text") neverClosed.add(closer);
+    else if (block.kind !== "html") neverClosed.add(closer);
     else comments.push({ start, end: source.length });
   }
   return comments;
