@@ -52,10 +52,17 @@ export async function removeContainers(engine: ContainerEngine, names: string[])
 
 /** Podman's default limits are above the host's own, and raising them may be refused even to root. */
 export async function ulimitFlags(): Promise<string[]> {
-  const limits = await readFile("/proc/self/limits", "utf8").catch(() => "");
-  return Object.entries({ nofile: "open files", nproc: "processes" }).flatMap(([name, row]) => {
+  const read = (path: string): Promise<string> => readFile(path, "utf8").catch(() => "");
+  const limits = await read("/proc/self/limits");
+  // Podman lowers its own process limit to the kernel's pid_max.
+  const pidMax = Number(await read("/proc/sys/kernel/pid_max")) || Number.POSITIVE_INFINITY;
+  const wanted = [
+    { name: "nofile", row: "open files", most: 1_048_576 },
+    { name: "nproc", row: "processes", most: Math.min(pidMax, 1_048_576) },
+  ];
+  return wanted.flatMap(({ name, row, most }) => {
     const hard = limits.match(new RegExp(`^Max ${row} +\\S+ +(\\d+)`, "m"))?.[1];
-    const limit = Math.min(Number(hard), 1_048_576);
+    const limit = Math.min(Number(hard), most);
     return hard ? ["--ulimit", `${name}=${limit}:${limit}`] : [];
   });
 }
