@@ -1,0 +1,49 @@
+/** How the model's service has treated one run. Only its own replies count, never an agent's word. */
+export interface ModelStatus {
+  /** How it last failed, unless it has answered since. */
+  readonly failure: ModelFailure | undefined;
+  readonly hasAnswered: boolean;
+  /** Fires once it is no use for the run to keep trying. */
+  readonly down: AbortSignal;
+}
+
+export interface ModelFailure {
+  /** In an operator's words, and safe to publish. */
+  cause: string;
+  /** Only the operator can mend it. */
+  lasting?: boolean;
+  retryAfterMs?: number | undefined;
+}
+
+/** A run that has had no answer has nothing to lose, so it need not hold a worker through an outage. */
+const TRIES_BEFORE_FIRST_ANSWER = 3;
+/** Well inside a run's allowance of silence. */
+const LONGEST_WAIT_MS = 5 * 60_000;
+
+export class ModelHealth implements ModelStatus {
+  failure: ModelFailure | undefined;
+  hasAnswered = false;
+  readonly #down = new AbortController();
+  readonly down = this.#down.signal;
+  #failures = 0;
+
+  answered(): void {
+    if (this.down.aborted) return;
+    this.hasAnswered = true;
+    this.failure = undefined;
+  }
+
+  /** The service works, but refused this request for what it held. */
+  rejected(): void {
+    if (!this.down.aborted) this.failure = undefined;
+  }
+
+  failed(failure: ModelFailure): void {
+    if (this.down.aborted) return;
+    this.failure = failure;
+    this.#failures += 1;
+    const waitMs = failure.retryAfterMs ?? 0;
+    const neverWorked = !this.hasAnswered && this.#failures >= TRIES_BEFORE_FIRST_ANSWER;
+    if (failure.lasting || waitMs > LONGEST_WAIT_MS || neverWorked) this.#down.abort();
+  }
+}
