@@ -24,7 +24,14 @@ export interface AgentTask {
   signal: AbortSignal;
 }
 
-export type AgentEnd = { usd: number } & (
+export type AgentEnd = {
+  /** 0 where the engine cannot tell. */
+  usd: number;
+  /** Hosts that the agent's commands tried and the proxy refused. */
+  refusedHosts?: string[];
+} & Ending;
+
+export type Ending =
   | { kind: "answered"; result: unknown }
   /** No usable result: a crash, an error, prose only, silence. Worth another try. */
   | { kind: "failed"; cause: string }
@@ -32,5 +39,4 @@ export type AgentEnd = { usd: number } & (
   | { kind: "over-limit"; cause: string }
   /** The model's key, quota or service failed. No item is at fault. */
   | { kind: "engine-down"; cause: string; retryAfterMs?: number | undefined }
-  | { kind: "cancelled" }
-);
+  | { kind: "cancelled" };

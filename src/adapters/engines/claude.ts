@@ -1,0 +1,91 @@
+/** Runs the pinned Claude Code. Its flags change between versions, so each has a test on the real CLI. */
+import { randomUUID } from "node:crypto";
+import { createRequire } from "node:module";
+import type { Proxies } from "../proxy/proxy.ts";
+import { runAgent } from "./agent-process.ts";
+import { ClaudeStream } from "./claude-stream.ts";
+import type { AgentTask, Engine } from "./engine.ts";
+import { claudeInstructions, TASK_LEAD_IN } from "./framing.ts";
+
+const BINARY = "/opt/factory/claude";
+const READ_TOOLS = "Read,Grep,Glob";
+const ALL_TOOLS = `${READ_TOOLS},Edit,Write,Bash`;
+/** These steer the CLI or its runtime: another provider, a shell wrapper, a preloaded script. */
+const RESERVED_VARIABLE = /^(ANTHROPIC_|CLAUDE|BUN_(OPTIONS|BE_BUN|INSPECT))/;
+
+export function claudeEngine(proxies: Proxies): Engine {
+  return {
+    async run(task) {
+      const binary = findBinary();
+      if (!binary) {
+        const cause = `Claude Code for linux-${process.arch} is not installed. Run npm install, with optional dependencies.`;
+        return { kind: "engine-down", cause, usd: 0 };
+      }
+      if (task.limits.usd <= 0)
+        return { kind: "over-limit", cause: "The run has no money to spend.", usd: 0 };
+      const command = {
+        argv: [BINARY, ...flags(task)],
+        stdin: TASK_LEAD_IN + task.prompt,
+        env: environment(task),
+        mounts: [{ source: binary, target: BINARY }],
+      };
+      return runAgent(proxies, task, { command, reader: new ClaudeStream(task.limits.usd) });
+    },
+  };
+}
+
+/** The package's own `claude` is a stub until its install script has run, so we go to the platform's. */
+function findBinary(): string | undefined {
+  try {
+    const wrapper = createRequire(import.meta.url).resolve("@anthropic-ai/claude-code/package.json");
+    return createRequire(wrapper).resolve(`@anthropic-ai/claude-code-linux-${process.arch}/claude`);
+  } catch {
+    return undefined;
+  }
+}
+
+function flags(task: AgentTask): string[] {
+  // The CLI refuses a schema that names draft 2020-12, as zod's do.
+  const { $schema: _draft, ...schema } = task.resultSchema;
+  return [
+    "--print",
+    "--verbose",
+    "--output-format=stream-json",
+    // Keeps a long reply from looking like silence, and shows usage before the run ends.
+    "--include-partial-messages",
+    "--no-session-persistence",
+    "--setting-sources=",
+    "--strict-mcp-config",
+    "--disable-slash-commands",
+    `--settings=${JSON.stringify({ attribution: { commit: "", pr: "" } })}`,
+    // The sandbox is the boundary. The CLI's own checks would only deny honest edits, as to `.husky/`.
+    ...(task.readOnly
+      ? ["--restricted", "--permission-mode=dontAsk", `--tools=${READ_TOOLS}`]
+      : ["--permission-mode=bypassPermissions", `--tools=${ALL_TOOLS}`]),
+    `--max-budget-usd=${task.limits.usd}`,
+    `--json-schema=${JSON.stringify(schema)}`,
+    `--system-prompt=${claudeInstructions(task)}`,
+    ...(task.model ? [`--model=${task.model}`] : []),
+  ];
+}
+
+function environment(task: AgentTask): Record<string, string> {
+  // A quiet command must be stopped by the CLI, which tells the agent, before we take it for a hang.
+  const commandTimeoutMs = String(Math.ceil((task.limits.silenceMs * 2) / 3));
+  return {
+    ...Object.fromEntries(Object.entries(task.env).filter(([name]) => !RESERVED_VARIABLE.test(name))),
+    // Not the home, nor any name that `setup` could have guessed and filled.
+    CLAUDE_CONFIG_DIR: `/tmp/claude-${randomUUID()}`,
+    // Or `@/path` in an issue would send that file to the model.
+    CLAUDE_CODE_DISABLE_ATTACHMENTS: "1",
+    CLAUDE_CODE_DISABLE_AUTO_MEMORY: "1",
+    CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: "1",
+    CLAUDE_CODE_DISABLE_GIT_INSTRUCTIONS: "1",
+    CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
+    DISABLE_AUTOUPDATER: "1",
+    DISABLE_TELEMETRY: "1",
+    ENABLE_TOOL_SEARCH: "false",
+    BASH_DEFAULT_TIMEOUT_MS: commandTimeoutMs,
+    BASH_MAX_TIMEOUT_MS: commandTimeoutMs,
+  };
+}

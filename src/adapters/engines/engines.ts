@@ -1,0 +1,19 @@
+import type { Proxies } from "../proxy/proxy.ts";
+import { claudeEngine } from "./claude.ts";
+import { commandEngine } from "./command.ts";
+import type { Engine } from "./engine.ts";
+
+export interface EngineSettings {
+  proxies: Proxies;
+  /** `FACTORY_AGENT_COMMAND`. */
+  agentCommand?: string | undefined;
+}
+
+export interface Engines {
+  claude: Engine;
+  command: Engine;
+}
+
+export function createEngines({ proxies, agentCommand }: EngineSettings): Engines {
+  return { claude: claudeEngine(proxies), command: commandEngine(proxies, agentCommand) };
+}
