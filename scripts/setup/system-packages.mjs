@@ -1,0 +1,101 @@
+import { existsSync, readFileSync } from "node:fs";
+import util from "node:util";
+import { has, isRoot, outputOf, run, runAsRoot, SetupError } from "./shell.mjs";
+
+const SBIN = ["/usr/local/sbin", "/usr/sbin", "/sbin"];
+
+/** `packages` names the package wherever it is not called the same as the need. */
+const NEEDS = {
+  git: { label: "git 2.38 or later", met: hasRecentGit },
+  redis: {
+    met: () => has("redis-server") || has("valkey-server"),
+    packages: { "apt-get": "redis-server", pacman: "valkey" },
+  },
+  bubblewrap: { met: () => has("bwrap") },
+  setpriv: {
+    met: () => has("setpriv", SBIN),
+    packages: { "apt-get": "util-linux", dnf: "util-linux", pacman: "util-linux" },
+  },
+  podman: { met: () => has("podman") },
+  runc: { met: () => has("runc", SBIN) },
+  newuidmap: {
+    met: () => has("newuidmap"),
+    packages: { "apt-get": "uidmap", dnf: "shadow-utils", pacman: "shadow", apk: "shadow-subids" },
+  },
+  debootstrap: { met: () => has("debootstrap", SBIN) },
+  curl: { met: () => has("curl") },
+};
+
+const INSTALL = {
+  "apt-get": (packages) => [
+    ["apt-get", "update"],
+    [
+      "env",
+      "DEBIAN_FRONTEND=noninteractive",
+      "apt-get",
+      "install",
+      "-y",
+      "--no-install-recommends",
+      ...packages,
+    ],
+  ],
+  dnf: (packages) => [["dnf", "install", "-y", ...packages]],
+  pacman: (packages) => [["pacman", "-S", "--needed", "--noconfirm", ...packages]],
+  apk: (packages) => [["apk", "add", ...packages]],
+  brew: (packages) => [["brew", "install", ...packages]],
+};
+
+export async function ensureSystemPackages(purpose, consented) {
+  const missing = needsOf(purpose).filter((need) => !NEEDS[need].met());
+  if (missing.length === 0) return;
+
+  const reason = `Factory needs ${labels(missing)}.`;
+  const manager = Object.keys(INSTALL).find((name) => has(name));
+  if (!manager) {
+    const [, example] = INSTALL["apt-get"](packagesFor("apt-get", missing));
+    throw new SetupError(
+      `${reason} No package manager that this script knows is here, so use your own. On Debian:\n` +
+        `  sudo ${example.join(" ")}`,
+    );
+  }
+  const commands = INSTALL[manager](packagesFor(manager, missing));
+  // Homebrew refuses to run as root.
+  if (manager === "brew") commands.forEach(run);
+  else await runAsRoot(reason, commands, consented);
+
+  const stillMissing = missing.filter((need) => !NEEDS[need].met());
+  if (stillMissing.length > 0) {
+    throw new SetupError(
+      `${manager} did not provide ${labels(stillMissing)}. Install it another way, on PATH.`,
+    );
+  }
+}
+
+function needsOf(purpose) {
+  const settings = purpose === "start" ? readSettings() : {};
+  const needs = ["git"];
+  if (!settings.REDIS_URL) needs.push("redis");
+  if (process.platform === "linux" && settings.FACTORY_SANDBOX !== "container") {
+    needs.push("bubblewrap", ...(isRoot() ? ["setpriv"] : []));
+  }
+  if (purpose === "test")
+    needs.push("podman", "runc", "debootstrap", "curl", ...(isRoot() ? [] : ["newuidmap"]));
+  return needs;
+}
+
+function readSettings() {
+  return { ...(existsSync(".env") ? util.parseEnv(readFileSync(".env", "utf8")) : {}), ...process.env };
+}
+
+function hasRecentGit() {
+  const [, major, minor] = outputOf(["git", "--version"])?.match(/(\d+)\.(\d+)/) ?? [];
+  return Number(major) > 2 || (Number(major) === 2 && Number(minor) >= 38);
+}
+
+function packagesFor(manager, needs) {
+  return needs.map((need) => NEEDS[need].packages?.[manager] ?? need);
+}
+
+function labels(needs) {
+  return new Intl.ListFormat("en-GB").format(needs.map((need) => NEEDS[need].label ?? need));
+}
