@@ -7,7 +7,7 @@ import { blocksOf, codeSpansOf, mapOutside } from "./markdown.ts";
 
 const BREAK = "\u200B";
 
-// https://docs.github.com/en/issues/tracking-your-work-with-issues/using-issues/linking-a-pull-request-to-an-issue
+// The words of GitHub's "Linking a pull request to an issue". "Fixes issue #1" closes nothing.
 const KEYWORD = /(?<![a-z\d])(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?)(?![a-z\d])/;
 const REFERENCE =
   /(?:[a-z\d][\w./\\-]{0,140})?#\d|GH\\?-\d|(?:[^[\]\n]{1,200}\]\(<?)?(?:https?\\?:|www\.|github\.)\S{1,300}?\/(?:issues|pull)\\?\/\d/;
@@ -39,16 +39,19 @@ export function inert(markdown: string): string {
 export function inertLine(text: string): string {
   const line = printable(text).replace(/\s+/g, " ").trim();
   // The text around it decides what is code, so none of it counts as code.
-  return inertProse(line)
+  return inertProse(withoutSkips(line))
     .replace(/\\?\|/g, "\\|")
     .replace(/^[>*+\d.) -]*(?=```|~~~)/, `${BREAK}$&`);
 }
 
 /** A commit message that closes nothing, mentions nobody and lets CI run. Harmless text is unchanged. */
 export function inertCommitMessage(text: string): string {
-  // https://docs.github.com/en/actions/managing-workflow-runs-and-deployments/managing-workflow-runs/skipping-workflow-runs
-  return withoutClosing(withoutInvisible(stripAnsi(text)))
-    .replace(MENTION, `@${BREAK}`)
+  return withoutSkips(withoutClosing(withoutInvisible(stripAnsi(text)))).replace(MENTION, `@${BREAK}`);
+}
+
+/** Markers that keep CI from running. A title needs this too, as a squash merge makes it a message. */
+function withoutSkips(text: string): string {
+  return text
     .replace(/\[((?:skip|no)[ _-](?:ci|actions)|(?:ci|actions)[ _-]skip)\]/gi, "($1)")
     .replace(/\*{3}NO_CI\*{3}/gi, "(no ci)")
     .replace(/^([ \t]*skip)-(checks[ \t]*:)/gim, "$1 $2");

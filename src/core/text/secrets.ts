@@ -1,4 +1,6 @@
 // A finding in a diff stops a push, so a kind is listed only if its prefix and length give it away.
+import stripAnsi from "strip-ansi";
+import { withoutInvisible } from "./characters.ts";
 
 const REDACTED = "[redacted]";
 
@@ -40,6 +42,15 @@ export function findSecret(text: string, known: readonly string[] = []): string 
 
 /** Replaces secrets, and anything shaped like one. Call it before shortening, which could cut one in two. */
 export function redact(text: string, known: readonly string[] = []): string {
+  const redacted = replaceSecrets(text, known);
+  // Publishing drops colours and invisible characters, which would join a secret that they split.
+  const plain = withoutInvisible(stripAnsi(redacted));
+  if (plain === redacted) return redacted;
+  const redactedPlain = replaceSecrets(plain, known);
+  return redactedPlain === plain ? redacted : redactedPlain;
+}
+
+function replaceSecrets(text: string, known: readonly string[]): string {
   let result = withoutPrivateKeys(text);
   for (const value of spellingsOf(known)) result = result.replaceAll(value, REDACTED);
   for (const [, pattern] of TOKENS) result = result.replace(pattern, REDACTED);
@@ -47,7 +58,11 @@ export function redact(text: string, known: readonly string[] = []): string {
 }
 
 function isPlaceholder(value: string): boolean {
-  return /example|placeholder|your[_-]|x{8}|0{12}/i.test(value) || new Set(value.slice(-24)).size < 6;
+  return (
+    /example|placeholder|your[_-]|x{8}|0{12}/i.test(value) ||
+    !/[A-Z\d]/.test(value) ||
+    new Set(value.slice(-24)).size < 6
+  );
 }
 
 /** Known values as logs show them, longest first so that none leaves a part of another behind. */

@@ -1,14 +1,13 @@
 import { hasAny, type Stack } from "./stack.ts";
 
-// Java takes its home from the password file, where a sandbox's user may be missing, and ignores the
-// proxy variables. So both are handed over: the proxy in a settings file that `setup` writes.
-const SETTINGS = '"$HOME/.factory/maven.xml"';
+// Maven ignores the proxy variables, so `setup` copies them into its settings, where an agent's own
+// calls find them too. Settings that are already there are left alone.
+const SETTINGS = '"$HOME/.m2/settings.xml"';
 const PROXY = "<proxies><proxy><protocol>https</protocol><host>%s</host><port>%s</port></proxy></proxies>";
-const WRITE_SETTINGS = [
-  'mkdir -p "$HOME/.factory"',
-  `proxy=$(printf %s "$HTTPS_PROXY" | sed 's|.*//||; s|/$||; s|:| |')`,
-  `if [ -n "$proxy" ]; then printf '<settings>${PROXY}</settings>' $proxy; else echo '<settings/>'; fi > ${SETTINGS}`,
-].join(" && ");
+const HOST_AND_PORT = `$(echo "$HTTPS_PROXY" | sed 's|.*//||; s|/$||; s|:| |')`;
+const USE_PROXY =
+  `if [ -n "$HTTPS_PROXY" ] && [ ! -e ${SETTINGS} ]; then mkdir -p "$HOME/.m2" && ` +
+  `printf '<settings>${PROXY}</settings>' ${HOST_AND_PORT} > ${SETTINGS}; fi`;
 
 export const maven: Stack = {
   name: "maven",
@@ -16,8 +15,7 @@ export const maven: Stack = {
   async detect(files) {
     if (!hasAny(files, "pom.xml")) return undefined;
     // Through sh, because a wrapper committed from Windows is not executable.
-    const program = hasAny(files, "mvnw") && hasAny(files, ".mvn") ? "sh ./mvnw" : "mvn";
-    const mvn = `${program} -B -ntp -gs ${SETTINGS} -Dmaven.repo.local="$HOME/.m2/repository"`;
-    return { setup: WRITE_SETTINGS, build: `${mvn} -DskipTests package`, test: `${mvn} test` };
+    const mvn = `${hasAny(files, "mvnw") && hasAny(files, ".mvn") ? "sh ./mvnw" : "mvn"} -B -ntp`;
+    return { setup: USE_PROXY, build: `${mvn} -DskipTests package`, test: `${mvn} test` };
   },
 };

@@ -1,7 +1,7 @@
 import { hasAny, type Stack, withoutLeaving } from "./stack.ts";
 
-/** Images keep Cargo's home where only root may write, and not every repository ignores `target`. */
-const CARGO = 'CARGO_HOME="$HOME/.cargo" CARGO_TARGET_DIR="$HOME/.factory/target" cargo';
+/** Builds outside the checkout, because not every repository ignores `target`. */
+const CARGO = 'CARGO_TARGET_DIR="$HOME/.factory/target" cargo';
 
 export const rust: Stack = {
   name: "rust",

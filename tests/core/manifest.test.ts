@@ -1,0 +1,184 @@
+import { readFileSync } from "node:fs";
+import fc from "fast-check";
+import { describe, expect, test } from "vitest";
+import { z } from "zod";
+import { manifestSchema, titleMatches } from "../../src/core/manifest.ts";
+import { readManifest } from "../../src/core/manifest-file.ts";
+
+const docs = readFileSync(new URL("../../docs/manifest.md", import.meta.url), "utf8");
+const example = /```yaml\n(.*?)```/s.exec(docs)?.[1] ?? "";
+
+const DEFAULTS = {
+  commands: {},
+  paths: { forbidden: [] },
+  "dont-do": [],
+  merge: "human",
+  review: "requested",
+  "trusted-reviewers": [],
+  models: {},
+  env: {},
+  "pull-request": {},
+  network: [],
+  budget: {},
+};
+
+describe("a file that reads cleanly", () => {
+  test.each([
+    [null, {}],
+    ["", {}],
+    ["---\n# nothing yet\n", {}],
+    ["commands:\npaths:\n  forbidden:\nmerge: ~\nservices:\n", {}],
+    ["\uFEFFname: shop\r\nmerge: auto\r\n", { name: "shop", merge: "auto" }],
+    ["Merge: AUTO\nCommands:\n  Test: make Test", { merge: "auto", commands: { test: "make Test" } }],
+    ["checks: []", { checks: [] }],
+    ["checks:", {}],
+    ["checks:\n  -\n", {}],
+    ["checks: test (ubuntu, 20)", { checks: ["test (ubuntu, 20)"] }],
+    ["checks: [3.10]", { checks: ["3.10"] }],
+    [
+      "commands: {test: true, lint: false, build: Off}",
+      { commands: { test: "true", lint: false, build: false } },
+    ],
+    ['commands: {test: "false"}', { commands: { test: "false" } }],
+    ["commands:\n  test: |\n    a\n    b\n", { commands: { test: "a\nb" } }],
+    ["commands: {lint: &all make, test: *all}", { commands: { lint: "make", test: "make" } }],
+    [
+      "env: {VERSION: 1.10, Debug: True, MODE: 0755}",
+      { env: { VERSION: "1.10", Debug: "True", MODE: "0755" } },
+    ],
+    ["env:\n  EMPTY:\n", { env: { EMPTY: "" } }],
+    ["base-branch: 1.10", { "base-branch": "1.10" }],
+    ["paths: {forbidden: .env*}", { paths: { forbidden: [".env*"] } }],
+    ["paths:\n  forbidden: |\n    *.pem\n\n    keys/\n", { paths: { forbidden: ["*.pem", "keys/"] } }],
+    ["dont-do: Do not log, ever.", { "dont-do": ["Do not log, ever."] }],
+    ['trusted-reviewers: ["@ann", "lint[bot]"]', { "trusted-reviewers": ["ann", "lint[bot]"] }],
+    ["network: Registry.Example.com", { network: ["registry.example.com"] }],
+    ['budget: {issue-usd: $20, run-usd: "7.50"}', { budget: { "issue-usd": 20, "run-usd": 7.5 } }],
+    ["pull-request:\n  title-pattern: >\n    ^fix\n", { "pull-request": { "title-pattern": "^fix" } }],
+    ["services: {}", { services: {} }],
+  ])("%j", (text, expected) => {
+    expect(readManifest(text)).toStrictEqual({ manifest: { ...DEFAULTS, ...expected } });
+  });
+});
+
+describe("a file with a problem", () => {
+  test.each([
+    ["name: a\ncomands:\n  test: x", 2, "comands", "commands"],
+    ["commands:\r\n  tset: x", 2, "commands.tset", "test"],
+    ["base_branch: main", 1, "base_branch", "base-branch"],
+    ["commands:\ntest: x", 2, "test", "commands.test"],
+    ["commands:\n  merge: auto", 2, "commands.merge", "merge (not indented)"],
+    ["models: {reviwer: m}", 1, "models.reviwer", "reviewer"],
+    ["merge: atuo", 1, "merge", "auto"],
+    ["platforms:\n  - kiro\n  - cursr", 3, "platforms", "cursor"],
+  ])("%j gets a suggestion", (text, line, key, suggestion) => {
+    expect(readManifest(text)).toMatchObject({ problems: [{ line, key, suggestion }] });
+  });
+
+  test.each([
+    ["engine: Codex", 1, "engine", "not supported yet"],
+    ["services:\n  db: {image: postgres}", 1, "services", "not supported yet"],
+    ["__proto__: {merge: auto}", 1, "__proto__", "not a known key"],
+    ["merge: human\nMerge: auto", 2, "merge", "twice"],
+    ["merge: true", 1, "merge", "human, auto"],
+    ["commands:\n\ttest: x", 2, "test", "tab"],
+    ["commands:\n  test:make", 1, "commands", "space after each colon"],
+    ["commands:\n  lint: ! grep TODO", 2, "commands.lint", "quotes"],
+    ["commands:\n  test: [a, b]", 2, "commands.test", "reads as a list"],
+    ['commands: {test: ""}', 1, "commands.test", "`false`"],
+    ["commands: {test: “make”}", 1, "commands.test", "curly quote"],
+    ["paths:\n  forbidden:\n    - a\n    - *.md", 4, "paths.forbidden", "quotes"],
+    ["paths:\n  forbidden: .env, keys/", 2, "paths.forbidden", "as a list"],
+    ["paths:\n  forbidden:\n    -.env", 2, "paths.forbidden", "as a list"],
+    ['paths: {forbidden: ["*.{pem,key}"]}', 1, "paths.forbidden", "by itself"],
+    ["paths: {forbidden: [keys\\prod]}", 1, "paths.forbidden", "between folders"],
+    ["dont-do:\n  - Note: no ORM", 2, "dont-do", "quotes"],
+    ["notes: Note: no ORM", 1, "notes", "not valid YAML"],
+    ["checks: none", 1, "checks", "`[]` for no CI"],
+    ["checks: ci, lint", 1, "checks", "as a list"],
+    ['checks: ""', 1, "checks", "empty"],
+    ["env:\n  MY-VAR: 1", 2, "env.MY-VAR", "variable name"],
+    ["network: [https://example.com/npm]", 1, "network", "host names"],
+    ["trusted-reviewers: [org/team]", 1, "trusted-reviewers", "not teams"],
+    ["image: --privileged", 1, "image", "starts with a letter"],
+    ["budget: {issue-usd: 0}", 1, "budget.issue-usd", "above 0"],
+    ["budget:\n  issue-usd: 1.000", 2, "budget.issue-usd", "number of dollars"],
+    ['pull-request: {title-pattern: "(a"}', 1, "pull-request.title-pattern", "regular expression"],
+    ["name: a\n---\nname: b", 2, "", "second YAML document"],
+    ["- merge: auto", 1, "", "`key: value`"],
+    ["n\0a\0m\0e\0", 1, "", "UTF-8"],
+  ])("%j", (text, line, key, words) => {
+    expect(readManifest(text)).toEqual({
+      problems: [{ line, key, message: expect.stringContaining(words) }],
+    });
+  });
+
+  test.each(["-x", "a..b", "a b", "a/", "a.lock", "a/.b", "refs/heads/a", "HEAD", "a@{1}"])(
+    "%j is no base branch",
+    (name) => {
+      expect(readManifest(`base-branch: "${name}"`)).toMatchObject({ problems: [{ key: "base-branch" }] });
+    },
+  );
+
+  test.each([
+    ["size", `notes: ${"a".repeat(70_000)}`, "characters long"],
+    ["depth", "- ".repeat(30_000), "levels deep"],
+    ["aliases", `name: &a x\nchecks: [${"*a, ".repeat(51)}]`, "aliases"],
+  ])("past the limit on %s", (_, text, words) => {
+    expect(readManifest(text)).toMatchObject({ problems: [{ message: expect.stringContaining(words) }] });
+  });
+
+  test("every problem is reported at once, in order", () => {
+    expect(readManifest("merge: x\nnope: 1\nreview: y")).toMatchObject({
+      problems: [{ line: 1 }, { line: 2 }, { line: 3 }],
+    });
+  });
+});
+
+test("any edit gives problems on real lines, or a manifest that survives being stored", () => {
+  const typed = fc.string({ unit: fc.constantFrom(..."a1 \n\t:-[]{}*&!|>#'\",?@"), maxLength: 3 });
+  fc.assert(
+    fc.property(fc.nat(example.length), fc.nat(4), typed, (at, removed, added) => {
+      const text = example.slice(0, at) + added + example.slice(at + removed);
+      const result = readManifest(text);
+      if ("manifest" in result) {
+        expect(manifestSchema.parse(JSON.parse(JSON.stringify(result.manifest)))).toEqual(result.manifest);
+        return;
+      }
+      expect(result.problems).not.toEqual([]);
+      for (const { line } of result.problems) expect(text.split("\n")[line - 1]).toBeDefined();
+    }),
+    { seed: 1, numRuns: 300 },
+  );
+});
+
+test.each([
+  ["^(feat|fix)", "fix: totals", true],
+  ["^(feat|fix)", "Fix: totals", false],
+  ["JIRA-\\d+", "Totals (JIRA-12)", true],
+  ["^(a+)+$", `${"a".repeat(200)}!`, false],
+  ["(", "(", false],
+])("the title pattern %j", (pattern, title, expected) => {
+  expect(titleMatches(pattern, title)).toBe(expected);
+});
+
+describe("the reference", () => {
+  test("has a row for every key, and for nothing else", () => {
+    const sections = Object.entries(z.toJSONSchema(manifestSchema, { io: "input" }).properties ?? {});
+    const keys = sections.flatMap(([name, shape]) => {
+      const inner = Object.keys(Object(shape).properties ?? {});
+      return inner.length > 0 ? inner.map((key) => `${name}.${key}`) : [name];
+    });
+    const firstCells = /## Keys\n.*?\n## /s.exec(docs)?.[0].match(/^\| `[^|]*/gm) ?? [];
+    expect(
+      firstCells
+        .join()
+        .match(/(?<=`)[\w.-]+(?=`)/g)
+        ?.sort(),
+    ).toEqual(keys.sort());
+  });
+
+  test("has an example that reads cleanly", () => {
+    expect(readManifest(example)).toMatchObject({ manifest: { name: "shop-api" } });
+  });
+});
