@@ -17,6 +17,7 @@ import {
 import { z } from "zod";
 import { type Manifest, manifestSchema } from "./manifest.ts";
 import { closest } from "./suggest.ts";
+import { withUnixNewlines } from "./text/characters.ts";
 import { shortenLine } from "./text/shorten.ts";
 
 export type ManifestProblem = {
@@ -50,7 +51,10 @@ const MANIFEST_SHAPE: Shape = z.toJSONSchema(manifestSchema, { io: "input" });
 
 /** `null` means that the repository has no manifest, which gives the defaults. */
 export function readManifest(text: string | null): { manifest: Manifest } | { problems: ManifestProblem[] } {
-  const source = (text ?? "").replace(/^\uFEFF+/, "").replace(/\r\n?/g, "\n");
+  // No-break spaces come with text copied from a web page, and look just like the spaces they replace.
+  const source = withUnixNewlines(text ?? "")
+    .replace(/^\uFEFF+/, "")
+    .replaceAll("\u00A0", " ");
   if (source.length > MAX_CHARACTERS) return wholeFile(`The file is over ${MAX_CHARACTERS} characters long.`);
   if (source.includes("\0")) return wholeFile("The file is not UTF-8 text. Save it again as UTF-8.");
 
@@ -94,6 +98,7 @@ function syntaxProblem(error: YAMLError, source: string, lines: LineCounter): Ma
   const typed = source.split("\n")[line - 1] ?? "";
   const key = /^\s*([\w-]{1,60}):/.exec(typed)?.[1] ?? "";
   if (/^ *\t/.test(typed)) return { line, key, message: "This line is indented with a tab. Use spaces." };
+  if (typed.startsWith("```")) return { line, key, message: "This line is a Markdown fence. Remove it." };
   if (error.code === "MULTIPLE_DOCS") {
     return { line, key, message: "A second YAML document starts here. Remove the `---` line." };
   }

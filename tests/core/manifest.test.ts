@@ -30,6 +30,7 @@ describe("a file that reads cleanly", () => {
     ["commands:\npaths:\n  forbidden:\nmerge: ~\nservices:\n", {}],
     ["\uFEFFname: shop\r\nmerge: auto\r\n", { name: "shop", merge: "auto" }],
     ["Merge: AUTO\nCommands:\n  Test: make Test", { merge: "auto", commands: { test: "make Test" } }],
+    ["commands:\n\u00A0\u00A0test:\u00A0make\u00A0it", { commands: { test: "make it" } }],
     ["checks: []", { checks: [] }],
     ["checks:", {}],
     ["checks:\n  -\n", {}],
@@ -105,6 +106,7 @@ describe("a file with a problem", () => {
     ["budget:\n  issue-usd: 1.000", 2, "budget.issue-usd", "number of dollars"],
     ['pull-request: {title-pattern: "(a"}', 1, "pull-request.title-pattern", "regular expression"],
     ["name: a\n---\nname: b", 2, "", "second YAML document"],
+    ["```yaml\nname: a\n```", 1, "", "Markdown fence"],
     ["- merge: auto", 1, "", "`key: value`"],
     ["n\0a\0m\0e\0", 1, "", "UTF-8"],
   ])("%j", (text, line, key, words) => {

@@ -41,7 +41,7 @@ function blockParser(html: boolean) {
   // markdown-it tries a table first. GitHub makes one only of what would otherwise be a paragraph.
   const [table] = parser.block.ruler.getRules("");
   if (table)
-    parser.disable("table").block.ruler.before("lheading", "late_table", table, { alt: ["paragraph"] });
+    parser.disable("table").block.ruler.before("paragraph", "late_table", table, { alt: ["paragraph"] });
   parser.block.ruler.before("code", "count_step", countStep, { alt: ["blockquote", "reference"] });
   return html ? parser : parser.disable("reference");
 }

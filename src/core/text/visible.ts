@@ -55,7 +55,7 @@ function commentsIn(source: string, block: Block): Range[] {
     if (start < (comments.at(-1)?.end ?? 0) || start >= (spans.at(-1)?.start ?? Infinity)) continue;
     const closer = { "<!--": "-->", "<?": "?>", "<![CDATA[": "]]>" }[match[0]] ?? ">";
     // Only at the start of a word is a backslash sure to be an escape, and not the end of a URL.
-    const escaped = /^\s?\\$/.test(text.slice(Math.max(0, match.index - 2), match.index));
+    const escaped = /^[ \n]?\\$/.test(text.slice(Math.max(0, match.index - 2), match.index));
     if (neverClosed.has(closer) || (escaped && block.kind !== "html")) continue;
 
     const close = text.indexOf(closer, match.index + 2);

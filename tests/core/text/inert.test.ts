@@ -37,6 +37,7 @@ describe("inert", () => {
     ["```\n<!-- factory:status -->\n```", "```\n<·!-- factory:status -->\n```"],
     ["~~~~\nopen\n~~~", "~~~~\nopen\n~~~\n~~~~"],
     ["```a|b\n-|-", "```a|b\n-|-\n```"],
+    ["a|\n---\nb\n    @ann", "a|\n---\nb\n    @·ann"],
     ["- ```\n  a\n@ann", "- ```\n  a\n@·ann"],
     ["a|b\n-|-\n`c | @ann`", "a|b\n-|-\n`c | @·ann`"],
     ["http://a.test/` @ann `", "http://a.test/` @·ann `"],
