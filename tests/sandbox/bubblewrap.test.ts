@@ -87,3 +87,9 @@ test("npm asks the proxy for its registry", async () => {
   });
   expect(output).toContain('"username": "http://registry.test/-/ping');
 });
+
+test("covers the operator's secrets where they lie under /usr", async () => {
+  const secretPaths = ["/usr/share", "/usr/share/git-core", "/usr/bin/curl", "/missing", await scratch()];
+  const sh = await openShell(await testSandbox("bubblewrap", { secretPaths }));
+  expect((await sh("ls -A /usr/share; cat /usr/bin/curl 2>/dev/null | wc -c")).output).toBe("0\n");
+});

@@ -10,11 +10,15 @@ import { supervise } from "./supervise.ts";
 const WITH_PIPES = `exec < <(exec cat); exec 2> >(exec cat >&2); exec > >(exec cat)
 chmod 666 /dev/stdin /dev/stdout /dev/stderr; exec "$@"`;
 
-export async function bubblewrapSandbox(): Promise<Sandbox> {
+export async function bubblewrapSandbox(secrets: string[]): Promise<Sandbox> {
   if (process.platform !== "linux") {
     throw new SandboxError("bubblewrap runs only on Linux. Install Docker or Podman, and pull the image.");
   }
-  const [bwrap, bash, view] = await Promise.all([findProgram("bwrap"), findProgram("bash"), viewOfHost()]);
+  const [bwrap, bash, view] = await Promise.all([
+    findProgram("bwrap"),
+    findProgram("bash"),
+    viewOfHost(secrets),
+  ]);
   if (!bwrap) {
     throw new SandboxError("bwrap is not on PATH. Install it, such as with `apt-get install bubblewrap`.");
   }

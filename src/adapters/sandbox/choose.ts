@@ -22,11 +22,13 @@ export interface SandboxChoice {
   containerCli?: string | undefined;
   containerRuntime?: string | undefined;
   limits: ContainerLimits;
+  /** The data folder and key files. bubblewrap covers any that lie under /usr, which it mounts. */
+  secretPaths?: string[];
 }
 
 /** Returns a sandbox that has just run a command, or throws with the cause and the remedy. */
 export async function chooseSandbox(choice: SandboxChoice): Promise<Sandbox> {
-  if (choice.kind === "bubblewrap") return provenBubblewrap();
+  if (choice.kind === "bubblewrap") return provenBubblewrap(choice);
   checkImageName(choice.image);
 
   const causes: string[] = [];
@@ -36,13 +38,13 @@ export async function chooseSandbox(choice: SandboxChoice): Promise<Sandbox> {
     // An engine that has the image and then fails is an error, not a reason to lose its limits.
     if (engine) return provenContainer(engine, choice);
   }
-  const bubblewrap = choice.kind === "container" ? undefined : await provenBubblewrap().catch(note);
+  const bubblewrap = choice.kind === "container" ? undefined : await provenBubblewrap(choice).catch(note);
   if (bubblewrap) return bubblewrap;
   throw new SandboxError(["No sandbox can be used.", ...causes].join("\n- "));
 }
 
-async function provenBubblewrap(): Promise<Sandbox> {
-  const sandbox = await bubblewrapSandbox();
+async function provenBubblewrap(choice: SandboxChoice): Promise<Sandbox> {
+  const sandbox = await bubblewrapSandbox(choice.secretPaths ?? []);
   const failure = await failureOf(sandbox);
   if (!failure) return sandbox;
   throw new SandboxError(`bubblewrap does not work. ${failure}\n${await bubblewrapRemedy(failure)}`);

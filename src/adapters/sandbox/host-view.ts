@@ -39,7 +39,7 @@ export interface HostView {
   path: string;
 }
 
-export async function viewOfHost(): Promise<HostView> {
+export async function viewOfHost(secrets: string[]): Promise<HostView> {
   const [system, node, toolchains] = await Promise.all([
     systemArgs(),
     nodeArgs(),
@@ -47,7 +47,12 @@ export async function viewOfHost(): Promise<HostView> {
   ]);
   const found = toolchains.filter((toolchain) => toolchain !== undefined);
   return {
-    args: [...system, ...node, ...(await bind(found.flatMap(({ parts }) => parts).filter(outsideSystem)))],
+    args: [
+      ...system,
+      ...(await hide([...HIDDEN, ...secrets])),
+      ...node,
+      ...(await bind(found.flatMap(({ parts }) => parts).filter(outsideSystem))),
+    ],
     path: [NODE_BIN, ...found.map(({ bin }) => bin), SYSTEM_PATH].join(":"),
   };
 }
@@ -59,12 +64,20 @@ async function systemArgs(): Promise<string[]> {
     if (entry?.isSymbolicLink()) args.push("--symlink", await readlink(folder), folder);
     else if (entry) args.push("--ro-bind", folder, folder);
   }
-  for (const folder of HIDDEN) {
-    const entry = await lstat(folder).catch(() => undefined);
-    if (entry?.isDirectory()) args.push("--tmpfs", folder, "--remount-ro", folder);
-  }
   const versioned = (await readdir("/etc")).filter((name) => VERSIONED_ETC.test(name));
   return [...args, ...(await bind([...ETC, ...versioned.map((name) => `/etc/${name}`)]))];
+}
+
+/** Covers those of the paths that the system's folders would show. */
+async function hide(paths: string[]): Promise<string[]> {
+  const real = await Promise.all(paths.map((path) => realpath(path).catch(() => "")));
+  const shown = [...new Set(real)].filter((path) => !outsideSystem(path));
+  const args: string[] = [];
+  for (const path of shown.filter((path) => !shown.some((other) => path.startsWith(`${other}/`)))) {
+    if ((await lstat(path)).isDirectory()) args.push("--tmpfs", path, "--remount-ro", path);
+    else args.push("--ro-bind", "/dev/null", path);
+  }
+  return args;
 }
 
 /** Node's prefix may be a home folder, so only Node's own files are taken from it. */

@@ -32,7 +32,10 @@ export function launchScript(command: BoxCommand, node: BridgeNode): string {
     ...(keepsStreamsApart ? [] : ["exec 2>&1"]),
     words(["env", "--", ...assignments(command), ...program(command.argv)]),
     // The shell stays, because a container's first process must collect orphans.
-    "exit $?\n",
+    "status=$?",
+    // Unread input can break the client's connection to its engine, which loses the exit code.
+    ...(command.stdin?.length ? ["cat >/dev/null 2>&1"] : []),
+    "exit $status\n",
   ].join("\n");
 }
 
