@@ -1,3 +1,4 @@
+import { readdir } from "node:fs/promises";
 import { join } from "node:path";
 import { execa } from "execa";
 import { beforeAll, expect, onTestFinished, test } from "vitest";
@@ -11,9 +12,10 @@ beforeAll(async () => {
   sandbox = await testSandbox("container", { limits: { memoryMb: 64, processes: 32 } });
 });
 
-test("a command that passes the memory limit is killed", async () => {
+test("a command that passes the memory limit is killed, and leaves no file where Factory runs", async () => {
   const sh = await openShell(sandbox);
   expect(await sh("head -c 300m /dev/zero | tail")).toMatchObject({ ended: "exited", exitCode: 137 });
+  expect(await readdir(".")).not.toContain("oom");
 });
 
 test("a command cannot pass the process limit", async () => {

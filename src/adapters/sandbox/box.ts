@@ -21,6 +21,8 @@ import {
 
 export interface Launch {
   name: string;
+  /** The box's folder on the host. */
+  folder: string;
   /** Must be one of the host process's arguments, for `killTagged`. */
   ownerTag: string;
   mounts: (Mount & { writable?: boolean })[];
@@ -49,7 +51,13 @@ export async function openBox(options: BoxOptions, isolation: Isolation): Promis
         ...new Map([...folder.files, ...asked, ...proxy, launch].map((one) => [one.target, one])).values(),
       ];
       try {
-        return await isolation.run({ name, ownerTag: ownerTag(options.owner), mounts, command });
+        return await isolation.run({
+          name,
+          folder: folder.root,
+          ownerTag: ownerTag(options.owner),
+          mounts,
+          command,
+        });
       } finally {
         await rm(launch.source, { force: true });
       }

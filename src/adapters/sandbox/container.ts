@@ -38,6 +38,8 @@ export async function containerSandbox(
         {
           file: engine.cli,
           args: [...args, image, LAUNCH_SCRIPT],
+          // Podman leaves a file named "oom" here when a container runs out of memory.
+          cwd: launch.folder,
           env: process.env,
           end: (pid, hasExited) => endContainer(engine, launch.name, pid, hasExited),
         },

@@ -7,6 +7,7 @@ import { type BoxCommand, type BoxResult, SandboxError } from "./sandbox.ts";
 export interface HostProcess {
   file: string;
   args: string[];
+  cwd?: string;
   /** Its whole environment. */
   env: NodeJS.ProcessEnv;
   /** Ends the sandbox early. The process leads its own group. Never rejects. */
@@ -23,6 +24,7 @@ export async function supervise(host: HostProcess, command: BoxCommand): Promise
 
   // Detached, so that it has no terminal and Ctrl-C leaves it to Factory to drain.
   const child = execa(host.file, host.args, {
+    cwd: host.cwd,
     env: host.env,
     extendEnv: false,
     detached: true,
