@@ -38,10 +38,12 @@ function countStep({ env }: StateBlock): boolean {
 function blockParser(html: boolean) {
   const parser = new MarkdownIt({ html, maxNesting: MAX_NESTING });
   parser.core.ruler.enableOnly(["block"]);
-  // markdown-it tries a table first. GitHub makes one only of what would otherwise be a paragraph.
+  // markdown-it tries a table first. GitHub makes one only of what would otherwise be a paragraph,
+  // and a numbered line that ended a paragraph here would wrongly go on to start a list.
   const [table] = parser.block.ruler.getRules("");
-  if (table)
-    parser.disable("table").block.ruler.before("paragraph", "late_table", table, { alt: ["paragraph"] });
+  const lateTable = (state: StateBlock, line: number, end: number, silent: boolean) =>
+    !/^\s*\d+[.)]\s/.test(state.getLines(line, line + 1, 0, false)) && !!table?.(state, line, end, silent);
+  parser.disable("table").block.ruler.before("paragraph", "late_table", lateTable, { alt: ["paragraph"] });
   parser.block.ruler.before("code", "count_step", countStep, { alt: ["blockquote", "reference"] });
   return html ? parser : parser.disable("reference");
 }
@@ -92,8 +94,8 @@ export function codeSpansOf(text: string, block: Range, dialect: Dialect): Range
       opener = run;
     } else if (run[0] === opener[0]) {
       const code = source.slice(opener.index, run.index);
-      // Table cells and HTML blocks are cut out before code spans are looked for.
-      if ((mayBeTable && /\n|(?<!\\)\|/.test(code)) || (code.includes("\n") && code.includes("<"))) break;
+      // Table cells, HTML blocks and footnotes are cut out before code spans are looked for.
+      if ((mayBeTable && /\n|(?<!\\)\|/.test(code)) || (code.includes("\n") && /<|\[\^/.test(code))) break;
       proseStart = run.index + run[0].length;
       spans.push({ start: block.start + opener.index, end: block.start + proseStart });
       opener = undefined;

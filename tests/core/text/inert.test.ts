@@ -38,6 +38,8 @@ describe("inert", () => {
     ["~~~~\nopen\n~~~", "~~~~\nopen\n~~~\n~~~~"],
     ["```a|b\n-|-", "```a|b\n-|-\n```"],
     ["a|\n---\nb\n    @ann", "a|\n---\nb\n    @·ann"],
+    ["`@ann\n[^1]: `", "`@·ann\n[^1]·: `"],
+    ["a\n2.     @ann|b\n-|-", "a\n2.     @·ann|b\n-|-"],
     ["- ```\n  a\n@ann", "- ```\n  a\n@·ann"],
     ["a|b\n-|-\n`c | @ann`", "a|b\n-|-\n`c | @·ann`"],
     ["http://a.test/` @ann `", "http://a.test/` @·ann `"],
