@@ -1,4 +1,25 @@
+/** A stateful GitHub on loopback. See docs/simulator.md. */
+import { mkdtemp, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import type { Simulator, SimulatorOptions } from "./api/simulator.ts";
+import { addAccount, findAccount, issueToken, otherApp } from "./domain/accounts.ts";
+import { advanceQueue } from "./domain/merge-queue.ts";
+import { createRepository } from "./domain/repositories.ts";
+import { loadSchema } from "./graphql/execute.ts";
+import { ciHandle } from "./handles/ci.ts";
+import { installationHandle } from "./handles/installation.ts";
+import { person } from "./handles/person.ts";
+import { repositoryHandle } from "./handles/repository.ts";
+import { appKeys, register } from "./registration.ts";
+import { FaultInjector } from "./server/faults.ts";
+import { gitHubApp, listen, logsApp } from "./server/http.ts";
+import { RateLimits } from "./server/rate-limits.ts";
+import type { Services } from "./server/services.ts";
+import { WebhookSender } from "./server/webhooks.ts";
+import { Hub } from "./state/hub.ts";
+import type { Account, App, Installation } from "./state/model.ts";
+import { found } from "./state/refusal.ts";
 
 export type * from "./api/ci.ts";
 export type * from "./api/faults.ts";
@@ -6,6 +27,98 @@ export type * from "./api/people.ts";
 export type * from "./api/repository.ts";
 export type * from "./api/simulator.ts";
 
-export async function startSimulator(_options: SimulatorOptions = {}): Promise<Simulator> {
-  throw new Error("The simulator has only its types so far.");
+export async function startSimulator(options: SimulatorOptions = {}): Promise<Simulator> {
+  const { validate = true, now = () => new Date() } = options;
+  const keys = appKeys();
+  // Now, while the keys are being made, rather than inside someone's first query.
+  loadSchema();
+  const hub = new Hub(await mkdtemp(join(tmpdir(), "github-simulator-")), now);
+  await register(hub, options);
+  const main = await createRepository(hub, "shop", { files: options.files, private: options.private });
+  const { publicKey, privateKey } = await keys;
+
+  const limits = new RateLimits(hub, options.limits);
+  const services: Services = {
+    hub,
+    publicKey,
+    validate,
+    limits,
+    faults: new FaultInjector(limits),
+    requests: [],
+  };
+  const [api, logs] = await Promise.all([listen(gitHubApp(services)), listen(logsApp(hub))]);
+  hub.url = api.url;
+  hub.logsUrl = logs.url;
+  const webhooks = new WebhookSender(hub, validate);
+  webhooks.url = options.webhookUrl;
+  hub.on("changed", (changed) => {
+    if (changed.queue.length > 0) hub.background(hub.exclusive(() => advanceQueue(changed)));
+  });
+
+  function signIn(account: Account) {
+    const token = account.app ? appToken(hub, account.app) : issueToken(hub, { kind: "person", account });
+    return person(main, account.login, () => token);
+  }
+
+  const repository = repositoryHandle(main);
+  const [maintainer, outsider] = [signIn(hub.admin), signIn(addAccount(hub, "User", "outsider"))];
+  let stopped: Promise<void> | undefined;
+
+  async function stop(): Promise<void> {
+    webhooks.stop();
+    await Promise.all([api.close(), logs.close()]);
+    await hub.idle();
+    await rm(hub.directory, { recursive: true, force: true, maxRetries: 3 });
+  }
+
+  return {
+    apiUrl: hub.url,
+    appId: hub.app.id,
+    privateKey: privateKey.export({ type: "pkcs1", format: "pem" }).toString(),
+    webhookSecret: webhooks.secret,
+    repo: repository.fullName,
+    cloneUrl: repository.cloneUrl,
+    tokens: { maintainer: maintainer.token, outsider: outsider.token },
+
+    slug: hub.app.slug,
+    botLogin: hub.app.bot.login,
+    repository,
+    installation: installationHandle(hub),
+    maintainer,
+    outsider,
+    app: person(main, hub.app.bot.login, () => appToken(hub, hub.app, hub.installation)),
+    addPerson: (login, role) => signIn(addAccount(hub, "User", login, role)),
+    addBot: (slug) => signIn(otherApp(hub, slug).bot),
+    deleteAccount({ login }) {
+      found(findAccount(hub, login)).deleted = true;
+    },
+    addRepository: async (name, settings = {}) =>
+      repositoryHandle(await createRepository(hub, name, settings)),
+
+    ci: ciHandle(hub, main),
+    faults: services.faults,
+    webhooks,
+    limits: limits.limits,
+    requests: services.requests,
+    violations: hub.violations,
+
+    setWebhookUrl(url) {
+      webhooks.url = url;
+    },
+    idle: () => hub.idle(),
+    stop() {
+      stopped ??= stop();
+      return stopped;
+    },
+  };
+}
+
+function appToken(hub: Hub, { bot, permissions }: App, installation?: Installation): string {
+  return issueToken(hub, {
+    kind: "installation",
+    account: bot,
+    permissions,
+    installation,
+    expiresAt: Number.POSITIVE_INFINITY,
+  });
 }

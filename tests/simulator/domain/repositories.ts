@@ -1,0 +1,94 @@
+import { join } from "node:path";
+import type { RepositoryOptions } from "../api/repository.ts";
+import { BareRepository, initBare } from "../git/bare.ts";
+import { importCommit } from "../git/import.ts";
+import { git } from "../git/run.ts";
+import { fullName } from "../json/urls.ts";
+import type { Hub } from "../state/hub.ts";
+import type { Account, Repository } from "../state/model.ts";
+
+export async function createRepository(
+  hub: Hub,
+  name: string,
+  options: RepositoryOptions,
+): Promise<Repository> {
+  const repository = await emptyRepository(hub, hub.organization, name, options);
+  await importCommit(repository.git.path, {
+    ref: `refs/heads/${repository.defaultBranch}`,
+    login: hub.admin.login,
+    message: "Initial commit",
+    files: options.files ?? { "README.md": `# ${name}\n` },
+  });
+  await repository.git.refresh();
+  if (options.installed ?? true) hub.installation.repositories.add(repository);
+  return repository;
+}
+
+export async function forkRepository(parent: Repository, owner: Account): Promise<Repository> {
+  const existing = findRepository(parent.hub, `${owner.login}/${parent.name}`);
+  if (existing) return existing;
+  const fork = await emptyRepository(parent.hub, owner, parent.name, parent);
+  fork.parent = parent;
+  await git(fork.git.path, [
+    "fetch",
+    "--quiet",
+    "--no-auto-gc",
+    parent.git.path,
+    "refs/heads/*:refs/heads/*",
+  ]);
+  await fork.git.refresh();
+  return fork;
+}
+
+async function emptyRepository(hub: Hub, owner: Account, name: string, options: RepositoryOptions) {
+  const { defaultBranch = "main" } = options;
+  const path = join(hub.directory, `${hub.nextId()}.git`);
+  await initBare(path, defaultBranch);
+  const repository = hub.create<Repository>({
+    type: "Repository",
+    hub,
+    owner,
+    name,
+    formerNames: [],
+    defaultBranch,
+    private: options.private ?? false,
+    archived: false,
+    deleted: false,
+    mergeMethods: ["merge", "squash", "rebase"],
+    deleteBranchOnMerge: false,
+    createdAt: hub.now(),
+    pushedAt: hub.now(),
+    git: new BareRepository(path),
+    roles: new Map(),
+    lastNumber: 0,
+    items: new Map(),
+    departed: new Map(),
+    labels: [],
+    statuses: [],
+    checkRuns: [],
+    workflowRuns: [],
+    protections: [],
+    queue: [],
+  });
+  hub.repositories.push(repository);
+  return repository;
+}
+
+/** A former name still finds the repository, until another takes it. */
+export function findRepository(hub: Hub, name: string): Repository | undefined {
+  const living = hub.repositories.filter((repository) => !repository.deleted);
+  const matches = (other: string) => other.toLowerCase() === name.toLowerCase();
+  return living.find((one) => matches(fullName(one))) ?? living.find((one) => one.formerNames.some(matches));
+}
+
+export function renameRepository(repository: Repository, name: string): void {
+  const changes = { repository: { name: { from: repository.name } } };
+  repository.formerNames.push(fullName(repository));
+  repository.name = name;
+  const { hub } = repository;
+  hub.emit("webhook", "repository", () => ({ action: "renamed", changes }), hub.admin, repository);
+}
+
+export function resolveCommit(repository: Repository, name: string): string | undefined {
+  return repository.git.resolve(name === "HEAD" ? repository.defaultBranch : name);
+}
