@@ -1,4 +1,4 @@
-import { latestChecks, latestStatuses, outcomeOf } from "../domain/check-state.ts";
+import { latestStatuses, outcomeOf } from "../domain/check-state.ts";
 import { protectionsOf } from "../domain/rules.ts";
 import { webUrl } from "../json/urls.ts";
 import type { Check, CheckRun, Pull, Repository, Status, WorkflowRun } from "../state/model.ts";
@@ -14,19 +14,28 @@ const isRequired: Resolvers<Check>[string] = (
   return protectionsOf(repository, pull.baseRef).some((rules) => rules.requiredChecks?.includes(name));
 };
 
-const rollup: Resolvers<{ repository: Repository; sha: string }> = {
-  state: ({ repository, sha }) => outcomeOf(latestChecks(repository, sha)).toUpperCase(),
-  contexts: ({ repository, sha }, args, context) => {
-    // Superseded check runs stay in the list, so that a reader must pick the newest of each name.
-    const runs = repository.checkRuns.filter((run) => run.sha === sha);
-    const statuses = latestStatuses(repository, sha);
-    if (runs.length > 0) mayRead(context, repository, "checks");
-    if (statuses.length > 0) mayRead(context, repository, "statuses");
-    return {
-      ...connection([...runs, ...statuses], args),
-      checkRunCount: runs.length,
-      statusContextCount: statuses.length,
-    };
+type Rollup = { repository: Repository; sha: string };
+
+/**
+ * Superseded check runs stay in the list and count towards its state, and the newest need not be last:
+ * https://github.com/woojubb/robota/issues/2237, https://github.com/mmnto-ai/totem/pull/2884
+ */
+function rolledUp({ repository, sha }: Rollup): Check[] {
+  return [
+    ...repository.checkRuns.filter((run) => run.sha === sha).reverse(),
+    ...latestStatuses(repository, sha),
+  ];
+}
+
+const rollup: Resolvers<Rollup> = {
+  state: (source) => outcomeOf(rolledUp(source)).toUpperCase(),
+  contexts: (source, args, context) => {
+    const checks = rolledUp(source);
+    const checkRunCount = checks.filter(({ type }) => type === "CheckRun").length;
+    const statusContextCount = checks.length - checkRunCount;
+    if (checkRunCount > 0) mayRead(context, source.repository, "checks");
+    if (statusContextCount > 0) mayRead(context, source.repository, "statuses");
+    return { ...connection(checks, args), checkRunCount, statusContextCount };
   },
 };
 

@@ -98,8 +98,7 @@ const issue: Resolvers<Issue> = {
       .filter((repository) => canSee(context.viewer, repository))
       .flatMap(pullsOf)
       .filter(
-        (pull) =>
-          (args.includeClosedPrs || stateOf(pull) !== "CLOSED") && issuesClosedBy(pull).includes(source),
+        (pull) => (args.includeClosedPrs || pull.state === "open") && issuesClosedBy(pull).includes(source),
       );
     return connection(pulls, args);
   },

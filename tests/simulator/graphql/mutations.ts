@@ -19,7 +19,10 @@ function mutation(
   });
 }
 
-/** Some pull request mutations also take an app's `contents: write`, which no documentation says. */
+/**
+ * Resolving a thread also takes `contents: write`: https://github.com/mergewatch/mergewatch.ai/issues/545
+ * Changing draft state is assumed to as well.
+ */
 function demandPullAndContents({ viewer }: Context, pull: Pull): void {
   demandAuthorOr("write", viewer, pull);
   demand(viewer, pull.repository, write("read", "contents"));

@@ -40,7 +40,8 @@ const pull: Resolvers<Pull> = {
     if (state === "closed" || mergeable === null) return "UNKNOWN";
     return mergeable ? "MERGEABLE" : "CONFLICTING";
   },
-  mergeStateStatus: (source) => mergeState(source).toUpperCase(),
+  // DRAFT is deprecated in favour of `isDraft`, so nothing may rely on it.
+  mergeStateStatus: (source) => mergeState({ ...source, draft: false }).toUpperCase(),
   isMergeQueueEnabled: (source) => queueMethod(source) !== undefined,
   isInMergeQueue: (source) => entryOf(source) !== undefined,
   mergeQueueEntry: entryOf,

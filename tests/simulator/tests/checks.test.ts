@@ -1,5 +1,5 @@
 import { expect } from "vitest";
-import { appPull, events, test } from "./fixture.ts";
+import { appPull, events, query, test } from "./fixture.ts";
 
 test("statuses combine by their latest state, and none is pending", async ({ github }) => {
   const { head } = await appPull(github, "a/b");
@@ -70,4 +70,16 @@ test("a failed Actions job has a log and annotations, and can be re-run", async 
   expect((await app.request("POST", `actions/runs/${run.id}/rerun-failed-jobs`)).status).toBe(201);
   expect(repository.pull(number).checks).toMatchObject([{ state: "success" }]);
   expect((await app.request("POST", `actions/jobs/${job.id}/rerun`)).status).toBe(403);
+});
+
+test("a superseded check run stays in the rollup, but no longer blocks a merge", async ({ github }) => {
+  const { number, head } = await appPull(github);
+  github.repository.protect("main", { requiredChecks: ["ci"] });
+  for (const state of ["failure", "success"] as const) github.ci.report(head, { via: "check", state });
+  const { pullRequest } = await query(
+    github,
+    "pullRequest(number: 1) { statusCheckRollup { state contexts { totalCount } } }",
+  );
+  expect(pullRequest.statusCheckRollup).toEqual({ state: "FAILURE", contexts: { totalCount: 2 } });
+  expect(await github.app.merge(number)).toBe(github.repository.head("main"));
 });

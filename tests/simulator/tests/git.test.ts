@@ -1,3 +1,4 @@
+import { randomBytes } from "node:crypto";
 import { expect } from "vitest";
 import { appPull, events, lines, test } from "./fixture.ts";
 
@@ -97,4 +98,10 @@ test("REST reads branches, commits, files and diffs", async ({ github }) => {
     },
     { filename: "logo.png", status: "added", changes: 0 },
   ]);
+});
+
+test("a push large enough to be sent in chunks arrives whole", async ({ github }) => {
+  const content = randomBytes(1_500_000).toString("base64");
+  await github.app.push("work", { "large.txt": content });
+  expect(github.repository.file("work", "large.txt") === content).toBe(true);
 });
