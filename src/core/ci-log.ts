@@ -149,18 +149,19 @@ const GITHUB_WORDS = anyOf(
   /The job was not started because/,
   /GitHub Actions has encountered an internal error/,
   /Failed to (?:download action '|download archive '|resolve action download info)/,
-  /You are running out of disk space/,
   /(?:Unhandled exception\. )?System\.IO\.IOException: (?:No space left on device|There is not enough space)/,
 );
 const FROM_RUNNER = new RegExp(`^##\\[error\\](?:${GITHUB_WORDS.source})`);
+const LOW_DISK = /^##\[warning\]You are running out of disk space/;
+const STEP_EXIT = /^##\[error\]Process completed with exit code/;
 /** As a title, a summary or an annotation, which may follow its path and level. */
-const FROM_GITHUB = new RegExp(`^(?:##\\[warning\\]|- |\\S{1,200}: ){0,3}(?:${GITHUB_WORDS.source})`);
+const FROM_GITHUB = new RegExp(`^(?:- |\\S{1,200}: ){0,3}(?:${GITHUB_WORDS.source})`);
 
 /** A test, compiler or linter has given its verdict, so alarming words may be its own. */
 const VERDICT = anyOf(
   /^\s*(?:[✗✘✕✖×●] |not ok\b|(?:--- )?FAIL(?:ED)?\b|E {3})/,
   /\b[1-9]\d{0,6} (?:failed|failing)\b|AssertionError|\bpanicked at\b|test result: FAILED/,
-  /Tests run: .{0,60}(?:Failures|Errors): [1-9]|\berror(?: TS\d|\[E\d)|COMPILATION ERROR/,
+  /Tests run: .{0,60}(?:Failures|Errors): [1-9]|\berror(?: TS\d|\[E\d)|COMPILATION ERROR|\d:\d+ +error {2}/,
 );
 const FULL_DISK = /no space left on device|\bENOSPC\b(?!: System limit)|not enough space on the disk/i;
 const TOOL_ERROR =
@@ -169,7 +170,9 @@ const INSTALLER = anyOf(
   /^npm (?:ERR!|error) |^\s*ERR_PNPM_|^error (?:An unexpected error occurred|Error): "?https?:|YN00(?:01|35):/,
   /Could not install packages due to|pip\._vendor\.|Retrying \(Retry\(total=0|^ERROR: HTTP error \d+ while getting/,
   /^go: |\b(?:proxy|sum)\.golang\.org|Could not (?:transfer artifact|(?:GET|HEAD) 'http)|Gem::RemoteFetcher/,
-  /^(?:E|error): [Ff]ailed to (?:fetch|download|get|load source)|^fatal: unable to access|^curl: \(\d+\)/,
+  /^(?:E|error): [Ff]ailed to (?:fetch|download|get|load source)|^(?:##\[error\])?fatal: unable to access/,
+  // Curl's other errors name no host, and may come from a server that the change broke.
+  /^curl: \(6\) /,
   /Error response from daemon|failed to (?:solve|resolve source metadata)|^toomanyrequests:/,
 );
 const OUTAGE = new RegExp(
@@ -194,7 +197,8 @@ export function isInfrastructureFailure(check: Check, excerpt: string): boolean 
   if (check.conclusion === "timed_out" || says(OUT_OF_TIME)) return false;
   if (NEVER_RAN.has(check.conclusion) || says(FROM_RUNNER)) return true;
   if (says(VERDICT)) return false;
-  if (says(FROM_GITHUB)) return true;
+  // In the log of a step that ran to its end, unmarked words are the step's own.
+  if (says(LOW_DISK) || (says(FROM_GITHUB) && !says(STEP_EXIT))) return true;
 
   const end = lines.slice(-LAST_LINES);
   if (end.some((line) => FULL_DISK.test(line) && TOOL_ERROR.test(line))) return true;

@@ -20,6 +20,7 @@ const SETTINGS = new RegExp(
 );
 const PROJECT = /^(?:package\.json|pyproject\.toml|Cargo\.toml|go\.mod|pom\.xml)$/;
 const SAMPLE = /(?:^|\/)(?:fixtures?|__fixtures__|testdata|node_modules)\//;
+const LAUNCHER = /(?:^|\/)(?:(?:scripts|bin|tools|ci)\/tests?\.\w+|run[^/]*)$/;
 const PYTHON_TOOLS = "pytest|coverage|mypy|pyright|ruff|pylint|flake8|pycodestyle|tox|black|poe";
 
 /** For files that also hold ordinary things such as dependencies: the part that decides what is checked. */
@@ -67,7 +68,8 @@ const PARTS: [path: RegExp, part: (text: string) => unknown][] = [
 
 export async function gateEdits(files: ChangedFile[], commands: string[], read: Read): Promise<string[]> {
   const real = files.filter(({ path, oldPath }) => !SAMPLE.test(path) || !SAMPLE.test(oldPath));
-  const candidates = real.filter(({ oldPath }) => !isTestCode(oldPath) || /^run/.test(nameOf(oldPath)));
+  // A test that the gate names, as in `node test.js`, may grow like any other.
+  const candidates = real.filter(({ oldPath }) => !isTestCode(oldPath) || LAUNCHER.test(oldPath));
   const packages = new Set(
     candidates.flatMap(({ oldPath }) => /^(.+)\/(?:scripts|bin|tools)\//.exec(oldPath)?.[1] ?? []),
   );

@@ -36,6 +36,8 @@ const SKIP_OF_NEXT =
   /(?<![\w.$])(?:(?:it|test)(?:\.\w{1,12})?\s{0,40}\.(?:skip|todo|fixme|fails|failing|skipIf|runIf)\b|x(?:it|test|specify)\b(?=[ (.]))|@(?:pytest\.)?mark\.(?:skip|xfail)|@(?:unittest\.)?(?:skip|expectedFailure)|#\[(?:ignore|should_panic)\b|@(?:Disabled|Ignore\b|EnabledIf|EnabledOn)|\[Ignore\b/;
 const SKIP_WITHIN =
   /\b(?:t|this|ctx|context)\.(?:skip|todo)\(|\bpytest\.(?:skip|xfail|importorskip)\(|\.skipTest\(|\braise (?:unittest\.)?SkipTest|\.Skip(?:f|Now)?\(|\bassume(?:True|False)\(|markTestSkipped\(|[{,]\s{0,40}(?:skip|todo): (?:true|["'])|\bSkip = "|\benabled ?= ?false\)|^[ \t]{0,40}(?:skip|pending)(?: ["']|$)/;
+/** A bare `return` that opens a block, with more code after it. */
+const EARLY_RETURN = /\{\s{0,80}return;?[ \t\r]{0,80}\n\s{0,80}[^\s}]/;
 const FOCUS =
   /\b(?:it|test|describe|suite|context)(?:\.\w{1,12})?\s{0,40}\.only\b|(?<![\w.$]|def |function )(?:fit|fdescribe|FIt|FDescribe)[( ]\s{0,40}["'`]/g;
 const ASSERTION = everyOf(
@@ -60,7 +62,7 @@ const LOOSE = new RegExp(
 export function scan(path: string, source: string): Scan {
   const code = withoutProse(path, source);
   const tests = Array.from(code.matchAll(TEST), ({ index }) => ({ index, name: nameAt(source, index) }));
-  const within = owners(code, SKIP_WITHIN, tests, (next) => tests[next - 1]?.name);
+  const within = owners(code, everyOf(SKIP_WITHIN, EARLY_RETURN), tests, (next) => tests[next - 1]?.name);
   const ahead = owners(code, SKIP_OF_NEXT, tests, (next, index) => {
     const previous = tests[next - 1];
     // An attribute may follow the one that marks the test.

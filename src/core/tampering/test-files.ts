@@ -1,7 +1,7 @@
 /** Tells tests by their paths. */
 
 const TEST_FOLDER =
-  /(?:^|\/)(?:tests?|specs?|e2e|cypress|testdata|__(?:tests|mocks|snapshots|fixtures)__|(?:unit|integration)[_-]tests?|src\/\w+Test|src\/testFixtures|[\w.]+\.(?:Unit|Integration)?Tests?|Tests)\//;
+  /(?:^|\/)(?:tests?|spec|e2e|cypress|testdata|__(?:tests|mocks|snapshots|fixtures)__|(?:unit|integration)[_-]tests?|src\/\w+Test|src\/testFixtures|[\w.]+\.(?:Unit|Integration)?Tests?|Tests)\//;
 const SUPPORT_FOLDER = /(?:^|\/)(?:fixtures?|__fixtures__|testdata|__snapshots__|__mocks__|node_modules)\//;
 const SUPPORT_NAME = /(?:^|\/)conftest\.py$|\.snap$/;
 
@@ -49,5 +49,10 @@ export function leavesSight(from: string, to: string): boolean {
   if (/(?:^|\/)src\/test\//.test(from) && /(?:^|\/)src\/main\//.test(to)) return true;
   if (/(?:^|\/)_[^/]*\.go$/.test(to)) return true;
   if (!isTestCode(to)) return true;
-  return isNamedAsTest(from) && !isNamedAsTest(to) && !to.includes("__tests__/");
+  return isNamedAsTest(from) && !runsByDefault(to);
+}
+
+/** In a test folder, a file with a plain name may be a test or only a helper. */
+export function runsByDefault(path: string): boolean {
+  return isNamedAsTest(path) || path.includes("__tests__/") || path.endsWith(".rs");
 }

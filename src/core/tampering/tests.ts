@@ -2,7 +2,7 @@
 import { type ChangedFile, changedLines } from "../diff.ts";
 import { type Assertion, type Scan, scan } from "./scan.ts";
 import { type Read, type Sides, shownSides, wholeSides } from "./sides.ts";
-import { isNamedAsTest, isTestCode, leavesSight } from "./test-files.ts";
+import { isNamedAsTest, isTestCode, leavesSight, runsByDefault } from "./test-files.ts";
 
 /** Past this many files, the hunks alone decide. */
 const MAX_READ_FILES = 40;
@@ -33,6 +33,7 @@ export async function weakenedTests(files: ChangedFile[], read: Read): Promise<s
       findings.push(`${oldPath}: moved to ${path}, where the test runner may not find it`);
       continue;
     }
+    if (dropsTestModule(file)) findings.push(`${path}: its test module is no longer declared`);
     let comparison = compare(file, shownSides(file));
     // Hunks can begin inside a comment or a string, so a suspicion is checked against the whole file.
     if (file.opaque || (file.change === "modified" && isSuspect(comparison))) {
@@ -47,19 +48,36 @@ export async function weakenedTests(files: ChangedFile[], read: Read): Promise<s
   }
 
   const homes = comparisons.filter(({ file }) => !leavesSight(file.path, file.path));
-  const arrivals = {
-    tests: bagOf(homes.flatMap(({ before, after }) => without(after.tests, bagOf(before.tests)))),
-    assertions: bagOf(homes.flatMap(({ before, after }) => without(texts(after), bagOf(texts(before))))),
-  };
-  return findings.concat(
-    comparisons.flatMap((comparison) =>
-      losses(comparison, arrivals).map((loss) => `${comparison.file.path}: ${loss}`),
-    ),
+  const gained = (places: Comparison[], items: (scan: Scan) => string[]): Bag =>
+    bagOf(places.flatMap(({ before, after }) => without(items(after), bagOf(items(before)))));
+  const assertions = gained(homes, texts);
+  const anywhere = gained(homes, cases);
+  const inSight = gained(
+    homes.filter(({ file }) => runsByDefault(file.path)),
+    cases,
   );
+  for (const comparison of comparisons) {
+    const { path, oldPath } = comparison.file;
+    const tests = isNamedAsTest(oldPath) ? inSight : anywhere;
+    for (const loss of losses(comparison, { tests, assertions })) findings.push(`${path}: ${loss}`);
+  }
+  return findings;
 }
 
 function holdsTests(path: string): boolean {
   return isTestCode(path) || (path.endsWith(".rs") && !/(?:^|\/)(?:fixtures?|testdata)\//.test(path));
+}
+
+/** Without its `mod tests;`, Cargo never compiles a file of tests. */
+function dropsTestModule({ path, change, patch }: ChangedFile): boolean {
+  const declares = (sign: "+" | "-", pattern: RegExp): boolean =>
+    changedLines(patch, sign).some((line) => pattern.test(line));
+  return (
+    path.endsWith(".rs") &&
+    change === "modified" &&
+    declares("-", /^\s*mod tests?;/) &&
+    !declares("+", /^\s*(?:pub )?mod tests?\b/)
+  );
 }
 
 /** Only a helper may leave the test folder. */
@@ -93,16 +111,20 @@ function isSuspect(comparison: Comparison): boolean {
   if (losses(comparison, { tests: new Map(), assertions: new Map() }).length > 0) return true;
   const removed = changedLines(patch, "-");
   const added = changedLines(patch, "+");
-  // Each of these can matter in a way that the hunks do not show.
+  // These act on lines that the hunks do not show.
+  if (added.some((line) => /^\s*(?:\/\*(?!\*)(?!.*\*\/)|(?:"""|''')\s*$)/.test(line))) return true;
+  if (removed.some((line) => /#\[cfg\(test\)\]|^\s*\.(?:to|not\b)/.test(line))) return true;
+  // The end of a long string looks like a start, and hides the code after it.
+  const mayHide = /`|"""|'''/.test(patch.replace(/`[^`\n]*`|""".*"""/g, ""));
   return (
-    added.some((line) => /^\s*(?:\/\*(?!\*)|"""|''')\s*$|\.(?:skip|only)\b/.test(line)) ||
-    removed.some((line) => /#\[cfg\(test\)\]|^\s*\.(?:to|not\b)/.test(line)) ||
-    (removed.length > 0 && /^[^`]*`[^`]*$/m.test(patch.replace(/`[^`\n]*`/g, "")))
+    mayHide &&
+    (removed.some((line) => /test|assert|expect|\bit\b/i.test(line)) ||
+      added.some((line) => /skip|only|xfail|Disabled/i.test(line)))
   );
 }
 
 function losses({ file, before, after }: Comparison, arrivals: Arrivals): string[] {
-  const tests = netLoss(before.tests, after.tests, arrivals.tests);
+  const tests = netLoss(cases(before), cases(after), arrivals.tests);
   const assertions = netLoss(texts(before), texts(after), arrivals.assertions);
   if (file.change === "deleted" && isTestCode(file.path)) {
     // A file in a style that we cannot read is still a test file.
@@ -157,6 +179,12 @@ function weakenings(before: Assertion[], after: Assertion[]): number {
     sameSubject,
     Math.min(firmBefore.length - firmAfter.length, looseAfter.length - looseBefore.length),
   );
+}
+
+/** A test that arrives skipped does not stand for one that ran. */
+function cases({ tests, skips }: Scan): string[] {
+  const skipped = new Set(skips);
+  return tests.map((name) => (skipped.has(name) ? `${name} (skipped)` : name));
 }
 
 function texts({ assertions }: Scan): string[] {
