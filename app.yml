@@ -4,9 +4,11 @@ description: Turns labelled issues into tested, reviewed pull requests.
 public: false
 
 default_permissions:
+  actions: write # read the logs of failed jobs; re-run one to tell a flake from a fault
   checks: write # post the "Factory review" check; read CI's check runs
   contents: write # fetch, push the branch, merge
   issues: write # read issues; the status comment and labels
+  merge_queues: read # hear when the merge queue wants our check
   metadata: read # ask who has write access
   pull_requests: write # open and review pull requests
   statuses: read # read CI's commit statuses
@@ -16,6 +18,10 @@ default_events:
   - check_run
   - issue_comment
   - issues
+  - merge_group
   - pull_request
+  - pull_request_review
+  - pull_request_review_comment
+  - pull_request_review_thread
   - push
   - status

@@ -1,0 +1,196 @@
+/** Moves the work on by one step, or says why it waits. */
+import { CONFLICT_REPAIRS } from "../limits.ts";
+import { titleMatches } from "../manifest.ts";
+import type { Work } from "../model/record.ts";
+import type { Feedback } from "../model/work.ts";
+import { HOLD_LABEL, hasName } from "../names.ts";
+import * as say from "../wording/reasons.ts";
+import type { DueStep } from "../workflow.ts";
+import { whyNotPushable } from "./commands.ts";
+import { headOf, type Item, type Next, openPull, type Waiting, wait } from "./item.ts";
+import { land } from "./landing.ts";
+import {
+  beginPass,
+  buildPass,
+  CONFLICT,
+  gatePass,
+  HAND_OVER,
+  halt,
+  progress,
+  resume,
+  standDown,
+  unfinishedFeedback,
+  workRuns,
+} from "./pass.ts";
+import { publish } from "./publish.ts";
+import { applyVerdict, failGate } from "./results.ts";
+import {
+  type Assignment,
+  allowanceProblem,
+  type Ground,
+  groundOf,
+  orderAgent,
+  orderGate,
+  pauseBefore,
+} from "./runs.ts";
+
+/** A rule that comes to nothing has changed the record, and the rules are tried again. */
+export function advance(item: Item, work: Work): Next {
+  for (;;) {
+    const next = obstacle(item, work) ?? liveRuns(item) ?? nextStep(item, work);
+    if (next) return next;
+  }
+}
+
+function obstacle(item: Item, work: Work): Next | undefined {
+  const { subject, pull } = item.github;
+  if (pull && !pull.open && pull.number === work.pull) {
+    standDown(item);
+    return wait("blocked", say.pullClosed(pull.number));
+  }
+  if (hasName([...subject.labels, ...(openPull(item)?.labels ?? [])], HOLD_LABEL)) {
+    standDown(item);
+    return wait("todo", say.onHold);
+  }
+  if (!work.halt) return undefined;
+  const personPushed = headOf(item) !== null && headOf(item) !== work.halt.head;
+  if (!personPushed || !["stuck", "discuss"].includes(work.halt.cause))
+    return wait("blocked", work.halt.reason);
+  resume(item, work);
+  beginPass(item, work, gatePass(item, { updating: false }));
+  return undefined;
+}
+
+/** A cancelled run is waited for too: there are never two runs of one step. */
+function liveRuns(item: Item): Waiting | undefined {
+  const [run] = workRuns(item);
+  if (!run) return undefined;
+  return wait(run.agent === "reviewer" ? "review" : "running", say.atWork(run.agent));
+}
+
+function nextStep(item: Item, work: Work): Next | undefined {
+  const ground = groundOf(item);
+  if ("problem" in ground) return wait("blocked", ground.problem);
+  const blocker = pullProblem(item, work, ground);
+  if (blocker) return blocker;
+  if (work.publishing) return publish(item, work, ground, work.publishing);
+  if (work.handingOver) return runGate(item, work, ground, HAND_OVER);
+  if (work.conflict) return resolveConflict(item, work, ground, { kind: "conflict", ...work.conflict });
+
+  const now = progress(work.pass);
+  const due = now.state === "due" ? now.steps : [];
+  // Finished work goes through the gate before anything new is taken on.
+  if (!due.some(({ step }) => step.kind === "gate") && takeOnMore(item, work)) return undefined;
+  if (now.state === "exhausted") return halt(item, work, "stuck", say.triesUsedUp(now.tries, now.feedback));
+  if (now.state === "failed") return halt(item, work, "stuck", say.triesUsedUp(1, now.feedback));
+  if (now.state === "passed") return land(item, work, ground);
+  for (const step of due) {
+    const next = takeStep(item, work, ground, step);
+    if (next) return next;
+  }
+  return undefined;
+}
+
+function pullProblem(item: Item, work: Work, { base }: Ground): Next | undefined {
+  const { pull, linkedPulls } = item.github;
+  if (work.pull !== null && pull?.number !== work.pull) {
+    if (item.github.askedForPull !== work.pull) return { action: { kind: "observe", wholeThread: false } };
+    // Our own pull request may be too new for GitHub to show.
+    if (work.openedAt) return wait("review", say.waitingForGitHub, 2 * item.now - work.openedAt + 250);
+    return halt(item, work, "stopped", say.noSuchPull(work.pull));
+  }
+  const unpushable = whyNotPushable(item);
+  if (unpushable) return halt(item, work, "stopped", unpushable);
+  const rival = linkedPulls.find(({ state, ours }) => state === "open" && !ours);
+  if (rival && work.pull === null && !work.competes)
+    return halt(item, work, "rival", say.rivalPull(rival.number));
+  const { requiresSignatures, mergeMethods } = base.rules;
+  if (requiresSignatures && mergeMethods.every((method) => method === "rebase")) {
+    return wait("blocked", say.cannotSign(base.name));
+  }
+  return undefined;
+}
+
+/** People's remarks, and a wish for an update, wait for a moment when no run is live. */
+function takeOnMore(item: Item, work: Work): boolean {
+  if (work.remarks.length > 0) {
+    const remarks: Feedback = { kind: "remarks", remarks: work.remarks };
+    standDown(item);
+    beginPass(item, work, buildPass(item, [...(unfinishedFeedback(work) ?? []), remarks]));
+    work.remarks = [];
+    return true;
+  }
+  if (!work.wantsUpdate || unfinishedFeedback(work)) return false;
+  beginPass(item, work, gatePass(item, { updating: true }));
+  return true;
+}
+
+function takeStep(
+  item: Item,
+  work: Work,
+  ground: Ground,
+  { path, step, feedback }: DueStep,
+): Next | undefined {
+  if (step.kind === "checkpoint") return land(item, work, ground);
+  if (step.kind === "gate") return checkAndRunGate(item, work, ground, path);
+  if (step.result === "change" && work.goal !== "build") {
+    return halt(item, work, "stuck", say.needsPermissionToFix(feedback));
+  }
+  if (step.result === "review") {
+    const { review, approved, runs } = item.record;
+    if (runs.some(({ agent }) => agent === step.id)) return wait("review", say.atWork(step.id));
+    if (approved !== null && approved === headOf(item)) {
+      work.pass.results[path] = "passed";
+      return undefined;
+    }
+    if (review?.commit === headOf(item) && !review.answered) {
+      applyVerdict(item, work, path, review);
+      return undefined;
+    }
+  }
+  return runAgent(item, work, ground, {
+    step: path,
+    agent: step.id,
+    kind: step.result,
+    task: work.task,
+    feedback,
+  });
+}
+
+function runAgent(item: Item, work: Work, ground: Ground, assignment: Assignment): Next | undefined {
+  const problem = allowanceProblem(item);
+  if (problem) return halt(item, work, "stopped", problem);
+  return pauseBefore(item, "agent") ?? orderAgent(item, ground, assignment);
+}
+
+function checkAndRunGate(item: Item, work: Work, ground: Ground, path: string): Next | undefined {
+  const pattern = item.manifest["pull-request"]["title-pattern"];
+  const title = work.pull === null || work.redescribed ? work.description?.title : undefined;
+  if (pattern && title !== undefined && !titleMatches(pattern, title)) {
+    failGate(item, work, path, { kind: "refused", reason: say.badTitle(title, pattern) });
+    return undefined;
+  }
+  const proven = !work.unpublished && work.gate?.commit === headOf(item) && work.gate.ranCommands;
+  if (!proven || work.pass.updating || work.wantsUpdate) return runGate(item, work, ground, path);
+  work.publishing = path;
+  return undefined;
+}
+
+function runGate(item: Item, work: Work, ground: Ground, step: string): Next | undefined {
+  const pause = pauseBefore(item, "gate");
+  if (pause) return pause;
+  work.wantsUpdate = false;
+  orderGate(item, ground, work, step);
+  return undefined;
+}
+
+function resolveConflict(item: Item, work: Work, ground: Ground, conflict: Feedback): Next | undefined {
+  if (work.counts.conflictRepairs >= CONFLICT_REPAIRS || work.goal === "merge") {
+    work.conflict = null;
+    const reason =
+      work.goal === "merge" ? say.needsPermissionToFix([conflict]) : say.keptConflicting(conflict);
+    return halt(item, work, "stuck", reason);
+  }
+  const assignment = { step: CONFLICT, agent: "builder", kind: "change" as const, task: work.task };
+  return runAgent(item, work, ground, { ...assignment, feedback: [conflict] });
+}

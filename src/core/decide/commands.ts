@@ -1,0 +1,207 @@
+/** What each `/factory` command does. The caller has checked that its author is a writer. */
+import { COMMANDS, type Command, type CommandName } from "../commands.ts";
+import { WAITING_ERRANDS } from "../limits.ts";
+import type { Comment } from "../model/facts.ts";
+import type { Errand } from "../model/record.ts";
+import * as reply from "../wording/replies.ts";
+import { askAccess, authorsOf, noteOf } from "./access.ts";
+import { activeWork, allComments, comment, headOf, type Item, type Next, openPull, owe } from "./item.ts";
+import { halt, resume } from "./pass.ts";
+import { addRemark, remarksStillOpen } from "./remarks.ts";
+import { readThreadFirst, startWork, workOnPull } from "./start.ts";
+import { isEditedSince, type Request, readTask } from "./task.ts";
+
+interface Call extends Request {
+  id: string;
+  text: string;
+}
+
+/** Returns the answer to post, if there is anything to say. */
+type Handler = (item: Item, call: Call) => string | undefined;
+
+const HANDLERS: Record<CommandName, Handler> = {
+  build,
+  fix,
+  review,
+  ask: (item, call) => sendOnErrand(item, call, "ask"),
+  use,
+  update,
+  draft,
+  merge,
+  retry,
+  stop,
+  status,
+  help: () => reply.help(),
+};
+
+/** These read nothing that people wrote, so they are obeyed without a further look-up. */
+const IMMEDIATE: CommandName[] = ["stop", "status", "help", "draft"];
+
+export function obeyCommands(
+  item: Item,
+  said: Comment & { author: string; on: number },
+  commands: Command[],
+): Next | undefined {
+  if (commands.some((command) => "name" in command && !IMMEDIATE.includes(command.name))) {
+    const inThreads =
+      openPull(item)?.threads.flatMap((thread) => (thread.resolved ? [] : thread.comments)) ?? [];
+    const reviewers = [...authorsOf(inThreads), ...(openPull(item)?.changesRequestedBy ?? [])];
+    const first = readThreadFirst(item) ?? askAccess(item, reviewers);
+    if (first) return first;
+  }
+  // Anyone with write access can edit anyone's comment, so an edited one may not be its author's word.
+  const edited = said.editedAt !== null;
+  owe(item, {
+    kind: "react",
+    subject: said.id,
+    understood: !edited && commands.every((one) => "name" in one),
+  });
+  const answers = edited
+    ? [reply.editedCommand]
+    : commands.map((command, index) => {
+        if ("mistake" in command) return reply.mistake(command);
+        const call = {
+          id: `${said.id}-${index}`,
+          by: said.author,
+          at: said.at,
+          on: said.on,
+          text: command.text,
+        };
+        return unmetNeed(item, command.name) ?? HANDLERS[command.name](item, call);
+      });
+  const answer = [...new Set(answers)].filter(Boolean).join("\n\n");
+  if (answer) comment(item, said.on, answer);
+  return undefined;
+}
+
+function unmetNeed(item: Item, name: CommandName): string | undefined {
+  const { needs } = COMMANDS[name];
+  if (needs === "nothing") return undefined;
+  if (!item.github.subject.open) return reply.closed(name);
+  if (needs === "open") return undefined;
+  const pull = openPull(item);
+  if (!pull) return reply.needsPull(name);
+  return needs === "branch" ? whyNotPushable(item) : undefined;
+}
+
+export function whyNotPushable(item: Item): string | undefined {
+  const pull = openPull(item);
+  if (pull?.fromFork) return reply.forkIsReviewOnly;
+  return pull && pull.branch === item.github.repository.defaultBranch?.name
+    ? reply.defaultBranchIsReviewOnly
+    : undefined;
+}
+
+function build(item: Item, call: Call): string | undefined {
+  if (item.github.kind === "pull") return reply.buildIsForIssues;
+  startWork(item, call);
+  return undefined;
+}
+
+function retry(item: Item, call: Call): string | undefined {
+  const { record } = item;
+  record.allowanceFrom = { ...record.spent };
+  record.pause = null;
+  record.autoReviewed = null;
+  if (item.github.kind === "pull" && !activeWork(item)) return reply.newAllowance;
+  if (record.work?.halt?.cause === "rival") record.work.competes = true;
+  startWork(item, call);
+  return undefined;
+}
+
+function fix(item: Item, call: Call): string | undefined {
+  const buildingFirstVersion = activeWork(item) && !item.github.pull;
+  if (!openPull(item) && !buildingFirstVersion) return reply.needsPull("fix");
+  const problem = whyNotPushable(item);
+  if (problem) return problem;
+  const work = workOnPull(item, call, "build");
+  if (!work) return undefined;
+  resume(item, work);
+  const remarks = call.text
+    ? [{ id: call.id, author: call.by, body: call.text }]
+    : remarksStillOpen(item, call);
+  for (const remark of remarks) addRemark(work, remark);
+  return undefined;
+}
+
+function update(item: Item, call: Call): string | undefined {
+  const work = workOnPull(item, call, "update");
+  if (!work) return undefined;
+  resume(item, work);
+  work.wantsUpdate = true;
+  return undefined;
+}
+
+function merge(item: Item, call: Call): string | undefined {
+  const { head, approved } = item.record;
+  // GitHub does not say when a commit was pushed, so the head must be one that we had seen by then.
+  if (!head || head.seenAt >= item.snapshot.observedAt || head.seenAt >= call.at + 1000) {
+    return reply.headMovedSince(head?.commit ?? "");
+  }
+  const work = workOnPull(item, call, "merge");
+  if (!work) return undefined;
+  if (work.halt && approved !== head.commit) return reply.cannotMergeWhileBlocked;
+  resume(item, work);
+  work.mergeOrder = { commit: head.commit, by: call.by };
+  return undefined;
+}
+
+function review(item: Item, call: Call): string | undefined {
+  const { review: last, approved, errands } = item.record;
+  const head = headOf(item);
+  if (head && (last?.commit === head || approved === head)) return reply.alreadyReviewed(head);
+  const work = activeWork(item);
+  if (work && !work.halt) return reply.reviewIsComing;
+  return errands.some(({ kind }) => kind === "review") ? undefined : sendOnErrand(item, call, "review");
+}
+
+function sendOnErrand(item: Item, call: Call, kind: Errand["kind"]): string | undefined {
+  const { errands, work } = item.record;
+  if (errands.length >= WAITING_ERRANDS) return reply.tooManyErrands;
+  const frozen = item.github.kind === "issue" ? work?.task : undefined;
+  if (!frozen && isEditedSince(item.github.subject, call)) return reply.editedSinceCommand;
+  const request = { author: call.by, body: call.text };
+  errands.push({ kind, request, on: call.on, task: frozen ?? readTask(item).task, crashes: 0 });
+  return undefined;
+}
+
+function use(item: Item, call: Call): string | undefined {
+  const [, on, id] =
+    /\/(?:issues|pull)\/(\d+)[^\s#]*#(?:issuecomment-|discussion_r|pullrequestreview-|r)(\d+)/i.exec(
+      call.text,
+    ) ?? [];
+  const wanted = allComments(item.github).find(
+    (said) => said.on === Number(on) && said.databaseId === Number(id),
+  );
+  if (!wanted) return reply.noSuchComment;
+  if (wanted.editedAt !== null && wanted.editedAt >= call.at) return reply.commentEditedSince;
+  const note = noteOf(wanted);
+  if (!item.record.allowed.some(({ body }) => body === note.body)) item.record.allowed.push(note);
+  const work = activeWork(item);
+  if (work?.halt?.cause === "question") resume(item, work);
+  return undefined;
+}
+
+function draft(item: Item): string | undefined {
+  const work = activeWork(item);
+  if (!work?.halt || !work.unpublished) return reply.nothingToDraft;
+  work.halt = null;
+  work.handingOver = true;
+  return undefined;
+}
+
+function stop(item: Item, call: Call): string | undefined {
+  const { record } = item;
+  const work = activeWork(item);
+  if (!work && record.errands.length === 0) return reply.nothingToStop;
+  record.errands = [];
+  for (const run of record.runs) run.cancelled = true;
+  if (work) halt(item, work, "stopped", reply.stoppedBy(call.by));
+  return undefined;
+}
+
+/** The answer waits until the rules have worked out where things stand. */
+function status(item: Item, call: Call): undefined {
+  item.record.statusAskedOn = [...new Set([...item.record.statusAskedOn, call.on])];
+  return undefined;
+}

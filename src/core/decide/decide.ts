@@ -1,0 +1,71 @@
+/**
+ * What to do about one item, from one snapshot. It is pure: no network, clock or randomness.
+ *
+ * The caller stores the record, carries out the actions, folds their outcomes in with `learn`, and asks
+ * again until there are no actions. Then the item has settled, and asking again changes nothing.
+ */
+import type { Action, Decision, Snapshot, Status } from "../model/decision.ts";
+import * as say from "../wording/reasons.ts";
+import { advance } from "./advance.ts";
+import { offerReview, runErrands } from "./errands.ts";
+import { activeWork, type Item, type Next, openItem, type Waiting, wait } from "./item.ts";
+import { noticeBase, noticeEnd, noticeHead, noticeLostRecord, noticeOwnWrites } from "./notice.ts";
+import { takeResults } from "./results.ts";
+import { reportToMergeQueue } from "./reviews.ts";
+import { takeTriggers } from "./triggers.ts";
+import { announce, viewUpdates } from "./view.ts";
+
+export function decide(snapshot: Snapshot, now: number): Decision {
+  const item = openItem(snapshot, now);
+  noticeLostRecord(item);
+  noticeOwnWrites(item);
+  noticeBase(item);
+  noticeHead(item);
+  noticeEnd(item);
+  takeResults(item);
+  reportToMergeQueue(item);
+
+  const errand = takeTriggers(item) ?? offerReview(item) ?? runErrands(item);
+  if (errand && "action" in errand) return decision(item, [errand.action]);
+  const next = nextForWork(item);
+  if ("action" in next) return decision(item, [...owed(item), next.action]);
+
+  keepOrLeaveLine(item, next.status);
+  announce(item, next.status);
+  if (item.record.outbox.length > 0) return decision(item, owed(item), next.status);
+  const view = viewUpdates(item, next.status);
+  return decision(item, view.actions, next.status, [next.wakeAt, errand?.wakeAt, view.wakeAt]);
+}
+
+function nextForWork(item: Item): Next {
+  const work = activeWork(item);
+  return work ? advance(item, work) : atRest(item);
+}
+
+function atRest({ record }: Item): Waiting {
+  if (record.refusal) return wait("blocked", record.refusal);
+  const ended = record.work?.ended ?? (record.view.commentId === null ? null : "unlabelled");
+  if (!ended) return { status: null };
+  return wait(ended === "merged" ? "done" : null, say.ended(ended));
+}
+
+/** An item keeps its place only while it is updated and tested for that merge, or it would hold up the rest. */
+function keepOrLeaveLine(item: Item, status: Status | null): void {
+  const moving = status?.stage === "running" || status?.stage === "review";
+  const reworking = item.record.runs.some(({ agent }) => agent === "builder" || agent === "reviewer");
+  if (!moving || reworking) item.record.inLine = false;
+}
+
+function owed({ record }: Item): Action[] {
+  return record.outbox.map((write) => ({ kind: "send", ...write }));
+}
+
+function decision(
+  { record, orders }: Item,
+  actions: Action[],
+  status: Status | null = null,
+  wakeTimes: (number | undefined)[] = [],
+): Decision {
+  const times = wakeTimes.filter((time) => time !== undefined);
+  return { record, orders, actions, status, wakeAt: times.length > 0 ? Math.ceil(Math.min(...times)) : null };
+}

@@ -1,0 +1,86 @@
+/** Starting, stopping and resuming a trip through the workflow. */
+import { type Halt, type LiveRun, type Pass, type Work, zeroCounts } from "../model/record.ts";
+import type { Feedback } from "../model/work.ts";
+import { type Progress, progressOf } from "../workflow.ts";
+import { headOf, type Item, openPull, owe, type Waiting, wait } from "./item.ts";
+
+/** Steps that run outside the workflow. */
+export const ERRAND = "(errand)";
+export const CONFLICT = "(conflict)";
+export const HAND_OVER = "(hand-over)";
+
+export function progress({ workflow, results, brief }: Pass): Progress {
+  return progressOf(workflow, results, brief);
+}
+
+export function buildPass(item: Item, brief: Feedback[]): Pass {
+  return { workflow: item.snapshot.workflows.build, brief, results: {}, updating: false, lastFailure: null };
+}
+
+/** A pass over commits that are there already: it begins at the gate. */
+export function gatePass(item: Item, { updating }: { updating: boolean }): Pass {
+  const pass = { ...buildPass(item, []), updating };
+  for (;;) {
+    const now = progress(pass);
+    const before = now.state === "due" ? now.steps.filter(({ step }) => step.kind === "agent") : [];
+    if (before.length === 0) return pass;
+    for (const { path } of before) pass.results[path] = "passed";
+  }
+}
+
+export function beginPass(item: Item, work: Work, pass: Pass): void {
+  cancelWorkRuns(item);
+  work.pass = pass;
+  work.publishing = null;
+}
+
+/** The feedback that a builder has yet to deal with, or null if no builder is needed. */
+export function unfinishedFeedback(work: Work): Feedback[] | null {
+  const now = progress(work.pass);
+  if (now.state === "passed") return null;
+  if (now.state !== "due") return now.feedback;
+  return now.steps.find(({ step }) => step.kind === "agent" && step.result === "change")?.feedback ?? null;
+}
+
+/** Lifts a halt, and gives every loop its tries again. Spend is untouched. */
+export function resume(item: Item, work: Work): void {
+  if (!work.halt && !work.ended) return;
+  const feedback = unfinishedFeedback(work);
+  if (feedback) beginPass(item, work, buildPass(item, feedback));
+  work.halt = null;
+  work.ended = null;
+  work.landing = null;
+  work.counts = zeroCounts();
+}
+
+export function halt(item: Item, work: Work, cause: Halt["cause"], reason: string): Waiting {
+  standDown(item);
+  work.halt = { cause, reason, at: item.now, head: headOf(item) };
+  work.handingOver = false;
+  work.mergeOrder = null;
+  return wait("blocked", reason);
+}
+
+export function endWork(item: Item, work: Work, how: NonNullable<Work["ended"]>): void {
+  standDown(item);
+  work.ended = how;
+  work.mergeOrder = null;
+}
+
+/** Ends the workflow's runs, and takes back a merge that GitHub's queue would still carry out. */
+export function standDown(item: Item): void {
+  cancelWorkRuns(item);
+  const landing = item.record.work?.landing;
+  const pull = openPull(item);
+  if (!landing?.enqueuedAt) return;
+  landing.enqueuedAt = null;
+  if (pull) owe(item, { kind: "dequeue", pullId: pull.id });
+}
+
+export function workRuns({ record }: Item): LiveRun[] {
+  return record.runs.filter(({ step }) => step !== ERRAND);
+}
+
+function cancelWorkRuns(item: Item): void {
+  for (const run of workRuns(item)) run.cancelled = true;
+}

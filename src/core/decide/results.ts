@@ -1,0 +1,153 @@
+/** Takes the results of finished runs into the record. */
+import { CRASH_RETRIES } from "../limits.ts";
+import type { LastReview, LiveRun, Work } from "../model/record.ts";
+import type { Ending, RunResult } from "../model/run.ts";
+import type { Feedback } from "../model/work.ts";
+import { inertTitle } from "../wording/parts.ts";
+import * as say from "../wording/reasons.ts";
+import { takeErrandResult } from "./errands.ts";
+import { activeWork, type Item, openPull } from "./item.ts";
+import { CONFLICT, ERRAND, HAND_OVER, halt } from "./pass.ts";
+import { answerRemarks } from "./remarks.ts";
+import { takeReview } from "./reviews.ts";
+
+export function takeResults(item: Item): void {
+  const { record } = item;
+  for (const run of record.runs) {
+    const state = item.snapshot.runs[run.id];
+    if (state?.state !== "finished") continue;
+    const { result } = state;
+    record.runs = record.runs.filter((other) => other !== run);
+    record.spent.usd += result.usd;
+    const { ending } = result;
+    if (ending.kind === "delayed") {
+      record.pause = { until: ending.until, reason: say.delayed(ending.cause) };
+      if (run.agent && result.usd === 0) record.spent.runs--;
+    }
+    if (run.cancelled) continue;
+    const work = activeWork(item);
+    if (run.step === ERRAND) takeErrandResult(item, ending);
+    else if (work) takeStepResult(item, work, run, result);
+  }
+}
+
+function takeStepResult(item: Item, work: Work, run: LiveRun, { ending, commits }: RunResult): void {
+  if (commits) work.unpublished = commits;
+  if (commits && run.agent) work.partlyBuilt = true;
+  if (ending.kind === "delayed" || ending.kind === "cancelled") return;
+  if (ending.kind === "crashed") {
+    if (++work.counts.crashes > CRASH_RETRIES)
+      halt(item, work, "stopped", say.keptCrashing(run.agent, ending.cause));
+    return;
+  }
+  work.counts.crashes = 0;
+  switch (ending.kind) {
+    case "blocked":
+      halt(item, work, "stopped", say.runBlocked(ending.cause, ending.output));
+      return;
+    case "changed":
+      takeChange(item, work, run.step, ending);
+      return;
+    case "reviewed":
+      applyVerdict(item, work, run.step, takeReview(item, ending));
+      return;
+    case "conflict":
+      work.conflict = { with: ending.with, files: ending.files };
+      return;
+    case "gate-failed":
+      work.baseHealth = ending.baseHealth ?? work.baseHealth;
+      failGate(item, work, run.step, ending.feedback);
+      return;
+    case "gate-passed":
+      // The base alone changes nothing about the tests, so they were not tried again.
+      work.gate = {
+        ...ending.report,
+        ...(ending.report.cleanUpdate && { newTests: work.gate?.newTests ?? null }),
+      };
+      work.publishing = run.step;
+      return;
+    case "replied":
+      work.task.notes.push({ author: run.agent ?? "Factory", body: ending.text });
+      work.pass.results[run.step] = "passed";
+  }
+}
+
+function takeChange(item: Item, work: Work, step: string, answer: Ending<"changed">): void {
+  // With work in hand, "already done" means that the feedback called for no change.
+  const nothingLeft = answer.outcome === "already-done" && (work.unpublished !== null || work.pull !== null);
+  if (answer.outcome !== "done" && !nothingLeft) {
+    const cause = answer.outcome === "question" ? "question" : "stopped";
+    halt(item, work, cause, say.builderStopped(answer.outcome, answer.summary));
+    return;
+  }
+  const built = work.partlyBuilt;
+  const redescribed = describe(item, work, answer);
+  work.partlyBuilt = false;
+  if (step === CONFLICT) {
+    work.conflict = null;
+    work.counts.conflictRepairs++;
+    return;
+  }
+  keepReplies(work, answer, built);
+
+  const changed = built || redescribed;
+  work.counts.unchanged = changed ? 0 : work.counts.unchanged + 1;
+  const wasRepair = Object.keys(work.pass.results).length > 0;
+  if (changed || (!wasRepair && work.counts.unchanged < 2)) {
+    work.pass.results[step] = "passed";
+    return;
+  }
+  if (!work.unpublished) answerRemarks(item, work);
+  halt(item, work, "stuck", say.sameTree(answer.summary));
+}
+
+/** True if that is progress: a new title, or new text when CI may be what wants it. */
+function describe(item: Item, work: Work, answer: Ending<"changed">): boolean {
+  const pull = openPull(item);
+  const before = work.description ?? (pull && !pull.ours ? { title: pull.title, body: "" } : null);
+  const title = inertTitle(answer.title?.trim() || before?.title || work.task.title);
+  const body = answer.body?.trim() || (before ? before.body : answer.summary);
+  work.description = { title, body };
+  if (!before || (title === before.title && body === before.body)) return false;
+  work.redescribed = true;
+  return title !== before.title || work.pass.brief.some(({ kind }) => kind === "ci");
+}
+
+/** A remark with no reply of its own gets the summary. None counts as fixed unless the code changed. */
+function keepReplies(work: Work, answer: Ending<"changed">, built: boolean): void {
+  const remarks = work.pass.brief.flatMap((feedback) =>
+    feedback.kind === "remarks" ? feedback.remarks : [],
+  );
+  for (const { id } of remarks) {
+    const given = answer.replies.find((reply) => reply.id === id);
+    if (given) work.replies.push({ ...given, fixed: given.fixed && (built || work.unpublished !== null) });
+    else if (!work.replies.some((reply) => reply.id === id))
+      work.replies.push({ id, reply: answer.summary, fixed: false });
+  }
+}
+
+export function failGate(item: Item, work: Work, step: string, feedback: Feedback): void {
+  if (step === HAND_OVER) {
+    halt(item, work, "stopped", say.cannotHandOver(feedback));
+    return;
+  }
+  work.pass.results[step] = feedback;
+  const failure = fingerprint(feedback);
+  if (failure !== null && failure === work.pass.lastFailure)
+    halt(item, work, "stuck", say.sameFailure(feedback));
+  work.pass.lastFailure = failure;
+}
+
+/** Timings differ from run to run. A silent failure says nothing about whether it is the same one. */
+function fingerprint(feedback: Feedback): string | null {
+  if (feedback.kind === "refused") return feedback.reason;
+  if (feedback.kind !== "gate" || feedback.output.trim() === "") return null;
+  const timings = /\b\d[\d.]{0,20} ?(?:ms|s|sec|seconds)\b|duration\w*:? +[\d.]+|\d\d:\d\d:\d\d[\d.]*/gi;
+  return `${feedback.step}\n${feedback.output.replace(timings, "")}`;
+}
+
+export function applyVerdict(item: Item, work: Work, step: string, review: LastReview): void {
+  const { verdict, summary, open } = review;
+  work.pass.results[step] = verdict === "approve" ? "passed" : { kind: "review", summary, findings: open };
+  if (verdict === "discuss") halt(item, work, "discuss", say.reviewerAsks(summary));
+}

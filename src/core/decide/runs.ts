@@ -1,0 +1,119 @@
+/** Ordering runs, and the limits that come first. */
+import type { Base } from "../model/facts.ts";
+import type { Work } from "../model/record.ts";
+import type { AgentOrder, GateOrder } from "../model/run.ts";
+import type { Task } from "../model/work.ts";
+import * as say from "../wording/reasons.ts";
+import { askAccess, authorsOf, trustedNotes } from "./access.ts";
+import { headOf, type Item, type Next, newId, openPull, type Waiting, wait } from "./item.ts";
+import { threadOf } from "./reviews.ts";
+
+/** What a run builds on. It is missing while the repository is empty or its manifest is broken. */
+export interface Ground {
+  base: Base;
+  trustedCommit: string;
+}
+
+const NEEDED_PERMISSIONS = ["checks", "contents", "issues", "pull_requests"];
+
+export function groundOf({ github, manifest }: Item): Ground | { problem: string } {
+  const { repository, base } = github;
+  if ("problems" in repository.manifest) return { problem: say.brokenManifest(repository.manifest.problems) };
+  const missing = NEEDED_PERMISSIONS.filter((name) => repository.permissions[name] !== "write");
+  if (missing.length > 0) return { problem: say.missingPermissions(missing) };
+  if (!repository.defaultBranch) return { problem: say.emptyRepository };
+  if (!base) return { problem: say.noBaseBranch(manifest["base-branch"]) };
+  return { base, trustedCommit: repository.defaultBranch.commit };
+}
+
+function engineOf({ manifest, snapshot }: Item): AgentOrder["engine"] {
+  return manifest.engine ?? snapshot.engine;
+}
+
+function usdLeft({ record, limits }: Item): number {
+  return limits.itemUsd - (record.spent.usd - record.allowanceFrom.usd);
+}
+
+/** Why no agent may run until a writer grants a new allowance. */
+export function allowanceProblem(item: Item): string | undefined {
+  const { spent, allowanceFrom } = item.record;
+  if (spent.runs - allowanceFrom.runs >= item.limits.itemRuns) return say.runsUsedUp(item.limits.itemRuns);
+  return usdLeft(item) <= 0 ? say.dollarsUsedUp(item.limits.itemUsd) : undefined;
+}
+
+/** A wait that ends by itself. */
+export function pauseBefore(item: Item, run: "agent" | "gate"): Waiting | undefined {
+  const engine = run === "agent" ? item.snapshot.enginePauses[engineOf(item)] : undefined;
+  if (engine && engine.until > item.now) {
+    return wait("todo", say.enginePaused(engineOf(item), engine.cause), engine.until);
+  }
+  const { pause } = item.record;
+  return pause && pause.until > item.now ? wait("todo", pause.reason, pause.until) : undefined;
+}
+
+export interface Assignment extends Partial<Pick<AgentOrder, "feedback" | "question">> {
+  step: string;
+  agent: string;
+  kind: AgentOrder["kind"];
+  task: Task;
+}
+
+/** Returns something only when it must be done first. */
+export function orderAgent(item: Item, ground: Ground, assignment: Assignment): Next | undefined {
+  const { step, agent, kind, task } = assignment;
+  const { record } = item;
+  const open = (kind === "review" ? (record.review?.open ?? []) : []).map((finding) => ({
+    finding,
+    said: threadOf(item, finding)?.comments ?? [],
+  }));
+  const first = askAccess(item, authorsOf(open.flatMap(({ said }) => said)));
+  if (first) return first;
+
+  const pull = openPull(item);
+  item.orders.push({
+    ...commonOrder(item, ground, step, agent),
+    // A review is of what people can see.
+    unpublished: kind === "review" ? null : (record.work?.unpublished ?? null),
+    kind,
+    agent,
+    engine: engineOf(item),
+    maxUsd: Math.min(item.limits.runUsd, usdLeft(item)),
+    task: { ...task, notes: [...task.notes, ...record.allowed] },
+    description: pull || record.work?.unpublished ? (record.work?.description ?? null) : null,
+    feedback: assignment.feedback ?? [],
+    question: assignment.question ?? null,
+    gate: record.work?.gate?.commit === headOf(item) ? record.work.gate : null,
+    openFindings: open.map(({ finding, said }) => ({ ...finding, replies: trustedNotes(item, said) })),
+  });
+  record.spent.runs++;
+  return undefined;
+}
+
+export function orderGate(item: Item, ground: Ground, work: Work, step: string): void {
+  item.orders.push({
+    ...commonOrder(item, ground, step, null),
+    kind: "gate",
+    baseHealth: work.baseHealth?.commit === ground.base.commit ? work.baseHealth : null,
+    asItIs: work.handingOver,
+  });
+}
+
+type CommonOrder = Omit<GateOrder, "kind" | "baseHealth" | "asItIs">;
+
+function commonOrder(item: Item, ground: Ground, step: string, agent: string | null): CommonOrder {
+  const { record } = item;
+  const id = `${record.item.repository.id}-${record.item.number}-${newId(item)}`;
+  record.runs.push({ id, step, agent, cancelled: false });
+  record.pause = null;
+  return {
+    id,
+    item: record.item,
+    cloneUrl: `${item.github.repository.url}.git`,
+    committer: item.github.appLogin,
+    manifest: item.manifest,
+    trustedCommit: ground.trustedCommit,
+    base: { name: ground.base.name, commit: ground.base.commit },
+    head: headOf(item),
+    unpublished: record.work?.unpublished ?? null,
+  };
+}

@@ -1,0 +1,78 @@
+/** Freezes the text that agents may read. */
+import { isChatter } from "../chatter.ts";
+import { mayHoldCommand, parseCommands } from "../commands.ts";
+import type { Comment, Conversation, LinkedPull } from "../model/facts.ts";
+import type { Work } from "../model/record.ts";
+import type { Task } from "../model/work.ts";
+import { withoutInvisible } from "../text/characters.ts";
+import { visibleText } from "../text/visible.ts";
+import { authorsOf, isBot, isWriter, mayGiveFeedback, trustedNotes } from "./access.ts";
+import type { Item } from "./item.ts";
+
+/** A writer's label or command, at its own moment. */
+export interface Request {
+  by: string;
+  at: number;
+  on: number;
+}
+
+const COMMENTS_READ = 50;
+const ATTEMPTS_READ = 3;
+
+export function textOf({ title, body }: Conversation): Pick<Task, "title" | "body"> {
+  return { title: withoutInvisible(title), body: visibleText(body).text };
+}
+
+export function isSameText(one: Pick<Task, "title" | "body">, other: Pick<Task, "title" | "body">): boolean {
+  return one.title === other.title && one.body === other.body;
+}
+
+/** GitHub's clock has whole seconds. Within the request's own second, only its maker's edit is safe. */
+export function isEditedSince({ lastEdit, events }: Conversation, request: Request): boolean {
+  const renames = events.filter(({ kind }) => kind === "renamed").map(({ at, actor }) => ({ at, by: actor }));
+  return [...renames, ...(lastEdit ? [lastEdit] : [])].some(
+    ({ at, by }) => at > request.at || (at === request.at && by !== request.by),
+  );
+}
+
+function discussion({ github }: Item): Comment[] {
+  const isCommand = (body: string): boolean => mayHoldCommand(body) && parseCommands(body).length > 0;
+  return github.subject.comments.filter(({ ours, body }) => !ours && !isCommand(body)).slice(-COMMENTS_READ);
+}
+
+function closedAttempts({ github }: Item): LinkedPull[] {
+  return github.linkedPulls.filter(({ state }) => state === "closed").slice(-ATTEMPTS_READ);
+}
+
+/** Whose access must be known before `readTask`. */
+export function accountsInTask(item: Item): (string | null)[] {
+  const attempts = closedAttempts(item).flatMap(({ author, lastWords }) => [author, ...authorsOf(lastWords)]);
+  return [...authorsOf(discussion(item)), ...attempts];
+}
+
+export function readTask(item: Item): Pick<Work, "task" | "withheld"> {
+  const { subject } = item.github;
+  const said = discussion(item);
+  const attempts = closedAttempts(item).map(({ number, title, ours, author, lastWords }) => ({
+    number,
+    title: ours || isWriter(item, author) ? withoutInvisible(title) : "",
+    lastWords: trustedNotes(item, lastWords),
+  }));
+  return {
+    task: { ...textOf(subject), notes: trustedNotes(item, said), attempts },
+    withheld: {
+      hiddenText: visibleText(subject.body).hidden,
+      comments: said.some(
+        ({ author, body }) => !isBot(author) && !mayGiveFeedback(item, author) && !isChatter(body),
+      ),
+    },
+  };
+}
+
+/** The pull request that an `Existing PR: #N` line names. */
+export function existingPull(body: string): number | null {
+  const digits = /^[ *_-]{0,8}existing (?:pr|pull request)[*_ ]{0,4}:[*_ ]{0,8}#([1-9]\d{0,8})\b/im.exec(
+    body,
+  )?.[1];
+  return digits ? Number(digits) : null;
+}

@@ -1,0 +1,115 @@
+/** Reads what people did from the snapshot, in order. Each trigger is consumed once, obeyed or not. */
+import { isChatter } from "../chatter.ts";
+import { parseCommands } from "../commands.ts";
+import type { Comment, TimelineEvent } from "../model/facts.ts";
+import { hasName, START_LABEL, sameName } from "../names.ts";
+import * as say from "../wording/reasons.ts";
+import { askAccess, isBot, isWriter, noteOf } from "./access.ts";
+import { obeyCommands } from "./commands.ts";
+import { activeWork, allComments, type Item, type Next, openPull } from "./item.ts";
+import { endWork, resume } from "./pass.ts";
+import { feedbackOnPull, takeFeedback } from "./remarks.ts";
+import { readThreadFirst, startWork } from "./start.ts";
+
+/** GitHub may show a trigger this much later than a newer one. */
+const LATE_MS = 10 * 60_000;
+
+type Said = Comment & { on: number };
+type Trigger = TimelineEvent | Said;
+
+export function takeTriggers(item: Item): Next | undefined {
+  const { consumed } = item.record;
+  const pending = triggersOf(item)
+    .filter(({ id, at }) => at >= consumed.from && !Object.hasOwn(consumed.ids, id))
+    .sort((one, other) => one.at - other.at);
+  // One round of look-ups for all, so that a burst of commands costs one wait.
+  const first = askAccess(
+    item,
+    pending.map((trigger) => actorToCheck(item, trigger)),
+  );
+  if (first) return first;
+
+  for (const trigger of pending) {
+    const before = "kind" in trigger ? takeEvent(item, trigger) : takeComment(item, trigger);
+    if (before) return before;
+    consumed.ids[trigger.id] = trigger.at;
+  }
+  consumed.from = Math.max(consumed.from, (pending.at(-1)?.at ?? 0) - LATE_MS);
+  for (const [id, at] of Object.entries(consumed.ids)) if (at < consumed.from) delete consumed.ids[id];
+  return undefined;
+}
+
+function triggersOf({ github, record, snapshot }: Item): Trigger[] {
+  const startLabel = github.subject.events.findLast(({ label }) => label && sameName(label, START_LABEL));
+  const dismissals = github.pull?.events.filter(({ kind }) => kind === "review-dismissed") ?? [];
+  // What was said on an adopted pull request before then was not said to this item.
+  const pullSince = github.kind === "issue" ? (record.work?.startedAt ?? Infinity) : 0;
+  const said = allComments(github).filter(
+    ({ ours, at, on }) => !ours && at >= snapshot.since && (on === github.subject.number || at >= pullSince),
+  );
+  return [...(startLabel && github.kind === "issue" ? [startLabel] : []), ...dismissals, ...said];
+}
+
+/** Most comments can start nothing, whoever wrote them, and cost no look-up. */
+function actorToCheck(item: Item, trigger: Trigger): string | null {
+  if ("kind" in trigger) return trigger.kind === "labeled" && isLabelled(item) ? trigger.actor : null;
+  const matters =
+    parseCommands(trigger.body).length > 0 || awaitsReply(item) || feedbackOnPull(item, trigger);
+  return matters ? trigger.author : null;
+}
+
+function isLabelled({ github }: Item): boolean {
+  return github.subject.open && hasName(github.subject.labels, START_LABEL);
+}
+
+function takeEvent(item: Item, event: TimelineEvent): Next | undefined {
+  const work = activeWork(item);
+  if (event.kind === "review-dismissed") {
+    if (work && event.actor && !isBot(event.actor)) work.reviewersToAsk.push(event.actor);
+  } else if (event.kind === "unlabeled") {
+    item.record.refusal = null;
+    if (work) endWork(item, work, "unlabelled");
+  } else if (isLabelled(item) && isWriter(item, event.actor)) {
+    if (event.at < item.snapshot.since) {
+      item.record.refusal ??= say.oldLabel;
+      return undefined;
+    }
+    const first = readThreadFirst(item);
+    if (first) return first;
+    startWork(item, { by: event.actor, at: event.at, on: item.github.subject.number });
+  }
+  return undefined;
+}
+
+function takeComment(item: Item, said: Said): Next | undefined {
+  const commands = parseCommands(said.body);
+  if (commands.length > 0) {
+    return isWriter(item, said.author)
+      ? obeyCommands(item, { ...said, author: said.author }, commands)
+      : undefined;
+  }
+  const work = activeWork(item);
+  if (!work) return undefined;
+  if (openPull(item) && feedbackOnPull(item, said)) return takeFeedback(item, work, said);
+
+  if (awaitsReply(item) && isWriter(item, said.author) && isReply(item, said)) {
+    const asked = work.halt?.reason ?? "";
+    work.task.notes.push({ author: "Factory", body: asked }, noteOf(said));
+    if (item.record.review) item.record.review.answered = true;
+    resume(item, work);
+  } else if (said.at > work.startedAt && !isBot(said.author) && !isChatter(said.body)) {
+    work.withheld.comments = true;
+  }
+  return undefined;
+}
+
+function awaitsReply(item: Item): boolean {
+  const cause = activeWork(item)?.halt?.cause;
+  return cause === "question" || cause === "discuss";
+}
+
+/** A comment from before the question was put cannot be its answer. A bare "ok" can. */
+function isReply(item: Item, said: Said): boolean {
+  const askedAt = item.record.work?.halt?.at ?? Infinity;
+  return said.body.trim() !== "" && askedAt < item.snapshot.observedAt && said.at + 1000 > askedAt;
+}

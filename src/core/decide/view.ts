@@ -1,0 +1,50 @@
+/** The label and the status comment: a view of the record, written last and only where it differs. */
+import type { Action, Status } from "../model/decision.ts";
+import { isStageLabel, sameName, stageLabel } from "../names.ts";
+import { announcement, statusComment, statusReply } from "../wording/status.ts";
+import { comment, headOf, type Item } from "./item.ts";
+import { isSameText, textOf } from "./task.ts";
+
+/** Steps that pass quicker than this are not shown. */
+const COALESCE_MS = 2000;
+
+/** Edits notify nobody, so a wait for a person gets one new comment. */
+export function announce(item: Item, status: Status | null): void {
+  const { record } = item;
+  for (const on of record.statusAskedOn.splice(0)) comment(item, on, statusReply(status, record));
+  if (status?.stage !== "ready" && status?.stage !== "blocked") return;
+  const wait = [status.stage, headOf(item), record.work?.halt?.at ?? record.refusal].join(" ");
+  if (record.view.announced === wait) return;
+  record.view.announced = wait;
+  comment(item, record.item.number, announcement(status, record.work?.requestedBy, record.work?.pull));
+}
+
+export function viewUpdates(item: Item, status: Status | null): { actions: Action[]; wakeAt?: number } {
+  const { view } = item.record;
+  if (!status) return { actions: [] };
+  const actions = [...labelUpdate(item, status), ...statusUpdate(item, status)];
+  const passing = status.stage === "running" || status.stage === "review";
+  const shownPassing = view.stage === "running" || view.stage === "review";
+  const wakeAt = view.shownAt + COALESCE_MS;
+  return actions.length > 0 && passing && shownPassing && item.now < wakeAt
+    ? { actions: [], wakeAt }
+    : { actions };
+}
+
+function labelUpdate({ github }: Item, { stage }: Status): Action[] {
+  const wanted = stage && stageLabel(stage);
+  const shown = github.subject.labels.filter(isStageLabel);
+  const remove = shown.filter((label) => !wanted || !sameName(label, wanted));
+  const add = remove.length === shown.length ? wanted : null;
+  return add || remove.length > 0 ? [{ kind: "show-label", add, remove }] : [];
+}
+
+function statusUpdate({ record, github }: Item, status: Status): Action[] {
+  const { work, view } = record;
+  const edited =
+    work !== null && !work.ended && github.kind === "issue" && !isSameText(work.task, textOf(github.subject));
+  const body = statusComment(status, record, { edited, ownPull: github.pull?.ours ?? true });
+  return body === view.body
+    ? []
+    : [{ kind: "show-status", commentId: view.commentId, body, stage: status.stage }];
+}

@@ -1,0 +1,26 @@
+/** The bounds on an item that the operator sets. Those on loops are in the workflows. */
+export interface Limits {
+  runUsd: number;
+  itemUsd: number;
+  itemRuns: number;
+  /** How long a commit may go without any check before it counts as having no CI. */
+  ciGraceMs: number;
+  /** How long an expected check may take to appear. */
+  ciStartMs: number;
+  /** How long CI may take in all. */
+  ciFinishMs: number;
+  /** The shortest wait between looks at something whose webhook may have been lost. */
+  pollMs: number;
+}
+
+export const CRASH_RETRIES = 3;
+export const CI_REPAIRS = 2;
+export const CONFLICT_REPAIRS = 3;
+export const MERGE_TRIES = 3;
+export const FOLLOW_UPS_PER_ITEM = 3;
+export const OPEN_FOLLOW_UPS = 20;
+export const WAITING_ERRANDS = 5;
+
+/** GitHub takes 65,536 characters in a body and 65,535 bytes in a check. The rest is for our own lines. */
+export const BODY_BYTES = 60_000;
+export const BUNDLE_BYTES = 50 * 1024 * 1024;

@@ -1,0 +1,237 @@
+/** The ledger's record of one item. Only that item's reconcile writes it. */
+import { z } from "zod";
+import { STAGES } from "../names.ts";
+import { stepResult, workflowSchema } from "../workflow.ts";
+import { VERDICTS } from "./answers.ts";
+import { baseHealth, reply } from "./run.ts";
+import {
+  commits,
+  conflict,
+  description,
+  feedback,
+  finding,
+  gateReport,
+  type ItemRef,
+  itemRef,
+  note,
+  remark,
+  task,
+} from "./work.ts";
+import { owedWrite } from "./writes.ts";
+
+export const FORMAT_VERSION = 1;
+
+/** One trip through a workflow. It keeps its own copy, so an upgrade cannot move it. */
+const pass = z.object({
+  workflow: workflowSchema,
+  brief: z.array(feedback),
+  results: z.record(z.string(), stepResult),
+  /** Run the gate even on a commit that has passed it, to bring in the base. */
+  updating: z.boolean(),
+  /** The last gate failure, to notice the same one twice. */
+  lastFailure: z.string().nullable(),
+});
+export type Pass = z.infer<typeof pass>;
+
+/** A stop that lasts until a person acts. */
+const halt = z.object({
+  /**
+   * `question` ends with a writer's reply; `stuck` with a push or feedback; `discuss` with any of
+   * those. The rest need a command or the label again.
+   */
+  cause: z.enum(["question", "discuss", "stuck", "rival", "stopped"]),
+  reason: z.string(),
+  at: z.number(),
+  head: z.string().nullable(),
+});
+export type Halt = z.infer<typeof halt>;
+
+const counts = z.object({
+  crashes: z.number(),
+  /** Builder runs in a row that changed nothing. */
+  unchanged: z.number(),
+  ciRepairs: z.number(),
+  conflictRepairs: z.number(),
+  lostPushes: z.number(),
+  mergeRefusals: z.number(),
+});
+
+export function zeroCounts(): z.infer<typeof counts> {
+  return { crashes: 0, unchanged: 0, ciRepairs: 0, conflictRepairs: 0, lostPushes: 0, mergeRefusals: 0 };
+}
+
+/** What Factory remembers about CI and the merge of one head commit. */
+const landing = z.object({
+  commit: z.string(),
+  since: z.number(),
+  /** Names of checks that have had their one re-run. */
+  rerun: z.array(z.string()),
+  /** Failed attempts that a new attempt should replace. */
+  superseded: z.object({ ids: z.array(z.string()), at: z.number() }).nullable(),
+  enqueuedAt: z.number().nullable(),
+  /** Since when GitHub has not said whether it can be merged. */
+  unsureSince: z.number().nullable(),
+});
+export type Landing = z.infer<typeof landing>;
+
+const work = z.object({
+  requestedBy: z.string(),
+  startedAt: z.number(),
+  /** Only `build` lets a builder change a person's pull request, conflicts aside. */
+  goal: z.enum(["build", "update", "merge"]),
+  task,
+  /** What was kept from agents. */
+  withheld: z.object({ hiddenText: z.boolean(), comments: z.boolean() }),
+  pull: z.number().nullable(),
+  /** When Factory opened it. */
+  openedAt: z.number().nullable(),
+  /** A writer has said to build although another pull request is open. */
+  competes: z.boolean(),
+  pass,
+  halt: halt.nullable(),
+  ended: z.enum(["merged", "closed", "unlabelled", "handed-back"]).nullable(),
+  counts,
+  unpublished: commits.nullable(),
+  /** A run that was cut short left changes, which count for the next. */
+  partlyBuilt: z.boolean(),
+  description: description.nullable(),
+  /** The builder has changed the description since it was last published. */
+  redescribed: z.boolean(),
+  conflict: conflict.nullable(),
+  baseHealth: baseHealth.nullable(),
+  gate: gateReport.nullable(),
+  /** The gate step that passes once its commit is on GitHub, in a pull request. */
+  publishing: z.string().nullable(),
+  wantsUpdate: z.boolean(),
+  /** `/factory draft` was asked for. */
+  handingOver: z.boolean(),
+  /** Factory made the pull request a draft, so it may undo that. */
+  drafted: z.boolean(),
+  /** People's feedback that no builder has had yet. */
+  remarks: z.array(remark),
+  /** Answers to the pass's remarks, posted once the work is pushed. */
+  replies: z.array(reply),
+  /** Check names seen on recent pull requests. */
+  usualChecks: z.array(z.string()).nullable(),
+  landing: landing.nullable(),
+  mergeOrder: z.object({ commit: z.string(), by: z.string() }).nullable(),
+  /** People to ask for a new review once the head is approved. */
+  reviewersToAsk: z.array(z.string()),
+});
+export type Work = z.infer<typeof work>;
+
+const review = z.object({
+  commit: z.string(),
+  verdict: z.enum(VERDICTS),
+  summary: z.string(),
+  /** Not yet fixed, from this round and earlier ones. */
+  open: z.array(finding),
+  /** A person has answered the reviewer since, so the same commit may be looked at again. */
+  answered: z.boolean(),
+});
+export type LastReview = z.infer<typeof review>;
+
+/** A read-only run that a writer asked for, apart from any workflow. */
+const errand = z.object({
+  kind: z.enum(["ask", "review"]),
+  request: note,
+  /** The issue or pull request on which to answer. */
+  on: z.number(),
+  task,
+  crashes: z.number(),
+});
+export type Errand = z.infer<typeof errand>;
+
+const liveRun = z.object({
+  id: z.string(),
+  /** A workflow step's path, or one of the side steps. */
+  step: z.string(),
+  agent: z.string().nullable(),
+  /** It was told to end. Only its cost is still of interest. */
+  cancelled: z.boolean(),
+});
+export type LiveRun = z.infer<typeof liveRun>;
+
+const spend = z.object({ runs: z.number(), usd: z.number() });
+
+export const itemRecord = z.object({
+  format: z.literal(FORMAT_VERSION),
+  item: itemRef,
+  createdAt: z.number(),
+  /** Counts the ids given to runs and writes. */
+  sequence: z.number(),
+  /** Triggers before `from` are consumed, and so are the later ones listed with their times. */
+  consumed: z.object({ from: z.number(), ids: z.record(z.string(), z.number()) }),
+  /** Why the last request to start was not carried out. */
+  refusal: z.string().nullable(),
+  work: work.nullable(),
+  runs: z.array(liveRun),
+  errands: z.array(errand),
+  /** Where `/factory status` has yet to be answered. */
+  statusAskedOn: z.array(z.number()),
+  /** Comments by others that a writer has let agents read. */
+  allowed: z.array(note),
+  /** No run starts before this. */
+  pause: z.object({ until: z.number(), reason: z.string() }).nullable(),
+  outbox: z.array(owedWrite),
+  spent: spend,
+  /** What had been spent when the current allowance was granted. */
+  allowanceFrom: spend,
+  base: z.string().nullable(),
+  head: z
+    .object({
+      commit: z.string(),
+      seenAt: z.number(),
+      /** Set when Factory pushed it: the tips that a stale read may still show. */
+      replaced: z.array(z.string()).nullable(),
+    })
+    .nullable(),
+  review: review.nullable(),
+  /** The last commit that `review: all` took up. */
+  autoReviewed: z.string().nullable(),
+  /** The one commit that may be merged. */
+  approved: z.string().nullable(),
+  /** The merge queue's commit on which the approval was last reported. */
+  approvedInQueue: z.string().nullable(),
+  followUps: z.number(),
+  /** It has a place in the base branch's merge line. */
+  inLine: z.boolean(),
+  view: z.object({
+    commentId: z.number().nullable(),
+    body: z.string().nullable(),
+    stage: z.enum(STAGES).nullable(),
+    shownAt: z.number(),
+    /** The wait that people were last told of. */
+    announced: z.string().nullable(),
+  }),
+});
+export type ItemRecord = z.infer<typeof itemRecord>;
+
+export function newRecord(item: ItemRef, now: number): ItemRecord {
+  return {
+    format: FORMAT_VERSION,
+    item,
+    createdAt: now,
+    sequence: 0,
+    consumed: { from: 0, ids: {} },
+    refusal: null,
+    work: null,
+    runs: [],
+    errands: [],
+    statusAskedOn: [],
+    allowed: [],
+    pause: null,
+    outbox: [],
+    spent: { runs: 0, usd: 0 },
+    allowanceFrom: { runs: 0, usd: 0 },
+    base: null,
+    head: null,
+    review: null,
+    autoReviewed: null,
+    approved: null,
+    approvedInQueue: null,
+    followUps: 0,
+    inLine: false,
+    view: { commentId: null, body: null, stage: null, shownAt: 0, announced: null },
+  };
+}

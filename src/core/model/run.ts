@@ -1,0 +1,113 @@
+/** A run's order holds all that a worker needs, and its result all that `decide` learns from it. */
+import { z } from "zod";
+import { manifestSchema } from "../manifest.ts";
+import { GRADES, OUTCOMES, VERDICTS } from "./answers.ts";
+import {
+  commits,
+  conflict,
+  description,
+  feedback,
+  finding,
+  gateReport,
+  itemRef,
+  note,
+  task,
+} from "./work.ts";
+
+const order = z.object({
+  id: z.string(),
+  item: itemRef,
+  cloneUrl: z.string(),
+  /** The app's login, in whose name commits are made. */
+  committer: z.string(),
+  manifest: manifestSchema,
+  /** The default branch's tip: the only source of instructions for agents. */
+  trustedCommit: z.string(),
+  base: z.object({ name: z.string(), commit: z.string() }),
+  /** The work's tip on GitHub. */
+  head: z.string().nullable(),
+  unpublished: commits.nullable(),
+});
+
+export const agentOrder = order.extend({
+  kind: z.enum(["change", "review", "reply"]),
+  agent: z.string(),
+  engine: z.enum(["claude", "command"]),
+  maxUsd: z.number(),
+  task,
+  description: description.nullable(),
+  feedback: z.array(feedback),
+  question: note.nullable(),
+  gate: gateReport.nullable(),
+  openFindings: z.array(finding.extend({ replies: z.array(note) })),
+});
+export type AgentOrder = z.infer<typeof agentOrder>;
+
+/** Whether steps pass on a base commit, kept so that repairs do not test the base again. */
+export const baseHealth = z.object({ commit: z.string(), passes: z.record(z.string(), z.boolean()) });
+export type BaseHealth = z.infer<typeof baseHealth>;
+
+export const gateOrder = order.extend({
+  kind: z.literal("gate"),
+  baseHealth: baseHealth.nullable(),
+  /** For `/factory draft`: only the checks on the host, without the base or any command. */
+  asItIs: z.boolean(),
+});
+export type GateOrder = z.infer<typeof gateOrder>;
+
+export const runOrder = z.discriminatedUnion("kind", [agentOrder, gateOrder]);
+export type RunOrder = z.infer<typeof runOrder>;
+
+export const reply = z.object({ id: z.string(), reply: z.string(), fixed: z.boolean() });
+
+const ending = z.discriminatedUnion("kind", [
+  z.object({
+    kind: z.literal("changed"),
+    outcome: z.enum(OUTCOMES),
+    summary: z.string(),
+    title: z.string().nullable(),
+    body: z.string().nullable(),
+    replies: z.array(reply),
+  }),
+  z.object({
+    kind: z.literal("reviewed"),
+    commit: z.string(),
+    verdict: z.enum(VERDICTS),
+    summary: z.string(),
+    findings: z.array(finding),
+    grades: z.array(z.object({ id: z.string(), grade: z.enum(GRADES) })),
+    /** Files that the reviewer was not shown. */
+    skipped: z.array(z.object({ path: z.string(), source: z.boolean() })),
+  }),
+  z.object({ kind: z.literal("replied"), text: z.string() }),
+  z.object({ kind: z.literal("gate-passed"), report: gateReport }),
+  z.object({ kind: z.literal("gate-failed"), feedback, baseHealth: baseHealth.nullable() }),
+  conflict.extend({ kind: z.literal("conflict") }),
+  /** Worth another try, within the limit. */
+  z.object({ kind: z.literal("crashed"), cause: z.string() }),
+  /** A person must mend something first. */
+  z.object({ kind: z.literal("blocked"), cause: z.string(), output: z.string() }),
+  /** GitHub, the model or the worker was away. That costs the item no retry. */
+  z.object({ kind: z.literal("delayed"), cause: z.string(), until: z.number() }),
+  z.object({ kind: z.literal("cancelled") }),
+]);
+export type RunEnding = z.infer<typeof ending>;
+
+export const runResult = z.object({
+  ending,
+  usd: z.number(),
+  /** Set when the run added commits, however it ended. */
+  commits: commits.nullable(),
+});
+export type RunResult = z.infer<typeof runResult>;
+
+export type Ending<Kind extends RunEnding["kind"]> = Extract<RunEnding, { kind: Kind }>;
+
+export function endedWith(end: RunEnding): RunResult {
+  return { ending: end, usd: 0, commits: null };
+}
+
+export const enginePause = z.object({ cause: z.string(), until: z.number(), failures: z.number() });
+export type EnginePause = z.infer<typeof enginePause>;
+
+export type RunState = { state: "queued" | "running" } | { state: "finished"; result: RunResult };

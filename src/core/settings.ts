@@ -1,0 +1,119 @@
+/** The operator's settings. A test keeps docs/configuration.md in step with them. */
+import { z } from "zod";
+import type { Limits } from "./limits.ts";
+import { closest } from "./suggest.ts";
+
+const text = z.string({ error: "must be set" });
+const url = z
+  .url({ protocol: /^https?$/, error: "must be an http(s) URL" })
+  .overwrite((value) => value.replace(/\/+$/, ""));
+const amount = z.coerce.number({ error: "must be a number" }).positive("must be above 0");
+const whole = amount.int("must be a whole number");
+
+function oneOf<const Values extends readonly [string, ...string[]]>(...values: Values) {
+  return z
+    .string()
+    .toLowerCase()
+    .pipe(z.enum(values, `must be one of: ${values.join(", ")}`));
+}
+
+export const settingsSchema = z.object({
+  APP_ID: text.regex(/^[1-9]\d*$/, "must be the App's numeric id").transform(Number),
+  PRIVATE_KEY: text.optional(),
+  PRIVATE_KEY_PATH: text.optional(),
+  WEBHOOK_SECRET: text.optional(),
+  GITHUB_API_URL: url.default("https://api.github.com"),
+  HOST: text.default("127.0.0.1"),
+  PORT: z.coerce
+    .number({ error: "must be a number" })
+    .int()
+    .min(0)
+    .max(65_535, "must be 65535 at most")
+    .default(3000),
+  REDIS_URL: z.url({ protocol: /^rediss?$/, error: "must be a redis:// or rediss:// URL" }).optional(),
+  LOG_LEVEL: oneOf("debug", "info", "warn", "error", "silent").default("info"),
+  ANTHROPIC_API_KEY: text.optional(),
+  ANTHROPIC_BASE_URL: url.default("https://api.anthropic.com"),
+  FACTORY_DATA_DIR: text.optional(),
+  FACTORY_ENGINE: oneOf("claude", "command").default("claude"),
+  FACTORY_AGENT_COMMAND: text.optional(),
+  FACTORY_SANDBOX: oneOf("container", "bubblewrap").optional(),
+  FACTORY_IMAGE: text.default("node:24"),
+  FACTORY_CONTAINER_CLI: text.optional(),
+  FACTORY_CONTAINER_RUNTIME: text.optional(),
+  FACTORY_MEMORY_MB: whole.default(4096),
+  FACTORY_MAX_PROCESSES: whole.default(1024),
+  FACTORY_MAX_RUNS: whole.default(4),
+  FACTORY_RUN_USD: amount.default(10),
+  FACTORY_RUN_MINUTES: amount.max(1440, "must be 1440 at most").default(60),
+  FACTORY_SILENCE_MINUTES: amount.max(1440, "must be 1440 at most").default(15),
+  FACTORY_GATE_MINUTES: amount.max(1440, "must be 1440 at most").default(30),
+  FACTORY_ISSUE_USD: amount.default(20),
+  FACTORY_ISSUE_RUNS: whole.default(40),
+  FACTORY_CI_GRACE_SECONDS: amount.default(60),
+  FACTORY_CI_START_MINUTES: amount.default(30),
+  FACTORY_CI_FINISH_MINUTES: amount.default(360),
+  FACTORY_SWEEP_SECONDS: amount.default(60),
+  FACTORY_WRITES_PER_MINUTE: whole.min(8, "must be 8 at least").default(80),
+  FACTORY_WRITES_PER_HOUR: whole.min(8, "must be 8 at least").default(500),
+});
+
+export type Settings = z.output<typeof settingsSchema>;
+
+export const MINUTE_MS = 60_000;
+
+/** An empty value counts as unset. */
+export function readSettings(environment: Record<string, string | undefined>): Settings {
+  const given = Object.entries(environment).flatMap(([name, value]) =>
+    value?.trim() ? [[name, value.trim()] as const] : [],
+  );
+  const result = settingsSchema.safeParse(Object.fromEntries(given));
+  const problems = [
+    ...(result.error?.issues.map(({ path, message }) => `${String(path[0])} ${message}.`) ?? []),
+    ...given.flatMap(([name]) => mistyped(name) ?? []),
+    ...(result.data ? contradictions(result.data) : []),
+  ];
+  if (result.data && problems.length === 0) return result.data;
+  throw new Error(["The settings cannot be used. See docs/configuration.md.", ...problems].join("\n- "));
+}
+
+/** A mistyped cap would otherwise fall back to its default without a word. */
+function mistyped(name: string): string | undefined {
+  const known = Object.keys(settingsSchema.shape);
+  if (!/^factory_/i.test(name) || known.includes(name)) return undefined;
+  const suffix = (full: string): string => full.slice("FACTORY_".length).toUpperCase();
+  const meant = closest(suffix(name), known.filter((other) => other.startsWith("FACTORY_")).map(suffix));
+  return meant && `${name} is not a setting. Did you mean FACTORY_${meant}?`;
+}
+
+function contradictions(settings: Settings): string[] {
+  const noKey = !settings.PRIVATE_KEY && !settings.PRIVATE_KEY_PATH;
+  const noCommand = settings.FACTORY_ENGINE === "command" && !settings.FACTORY_AGENT_COMMAND;
+  return [
+    ...(noKey ? ["PRIVATE_KEY or PRIVATE_KEY_PATH must be set."] : []),
+    ...(noCommand ? ["FACTORY_AGENT_COMMAND must be set for the command engine."] : []),
+  ];
+}
+
+export function limitsOf(settings: Settings): Limits {
+  return {
+    runUsd: settings.FACTORY_RUN_USD,
+    itemUsd: settings.FACTORY_ISSUE_USD,
+    itemRuns: settings.FACTORY_ISSUE_RUNS,
+    ciGraceMs: settings.FACTORY_CI_GRACE_SECONDS * 1000,
+    ciStartMs: settings.FACTORY_CI_START_MINUTES * MINUTE_MS,
+    ciFinishMs: settings.FACTORY_CI_FINISH_MINUTES * MINUTE_MS,
+    pollMs: settings.FACTORY_SWEEP_SECONDS * 1000,
+  };
+}
+
+/** The settings, with what they point to on this machine. */
+export interface Configuration {
+  settings: Settings;
+  dataDir: string;
+  privateKey: string;
+  /** Values to keep out of logs, results and diffs. */
+  secrets: string[];
+  /** Files and folders to keep out of sandboxes. */
+  secretPaths: string[];
+}

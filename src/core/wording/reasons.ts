@@ -1,0 +1,200 @@
+/** Why work waits, up to the review. Each says what happened and what to do next. */
+import { CONFLICT_REPAIRS, CRASH_RETRIES } from "../limits.ts";
+import type { ManifestProblem } from "../manifest-file.ts";
+import type { ChangeAnswer } from "../model/answers.ts";
+import type { Work } from "../model/record.ts";
+import type { Feedback, GateReport } from "../model/work.ts";
+import { HOLD_LABEL, MANIFEST_PATH } from "../names.ts";
+import { inertLine } from "../text/inert.ts";
+import { bullets, code, codes, dollars, output, paragraphs, prose, short, whatFailed } from "./parts.ts";
+
+const START_AGAIN = "comment `/factory retry`, or remove the `factory` label and add it again";
+const WAYS_ON =
+  "Comment `/factory fix` with a hint, `/factory retry` to try again, or `/factory draft` to take over unpublished work.";
+
+export function atWork(agent: string | null): string {
+  return agent ? `The ${agent} is at work.` : "The gate is checking the change.";
+}
+
+export const waitingForGitHub = "Waiting for GitHub to catch up.";
+export const onHold = `On hold. Remove the \`${HOLD_LABEL}\` label to go on.`;
+
+export function delayed(cause: string): string {
+  return `${inertLine(cause)} Factory will try again by itself.`;
+}
+
+export function enginePaused(engine: string, cause: string): string {
+  return `The \`${engine}\` engine is paused. ${delayed(cause)}`;
+}
+
+export function ended(how: NonNullable<Work["ended"]>): string {
+  return {
+    merged: "Merged.",
+    closed: "Stopped, because this was closed.",
+    unlabelled: "Stopped, because the `factory` label was removed. Add it to go on.",
+    "handed-back": "The branch is back in your hands.",
+  }[how];
+}
+
+export const oldLabel = `The \`factory\` label is older than this installation or its records, so it starts nothing. To build this issue, ${START_AGAIN}.`;
+export const lostRecord = `This issue shows work that Factory has no record of, so it cannot tell what has been spent. To go on with a new allowance, ${START_AGAIN}.`;
+export const editedSinceRequest =
+  "The title or text was edited after the request and before Factory had read it, so nothing was started. Read it as it is now, and ask again: repeat the command, or remove the `factory` label and add it again.";
+
+export function brokenManifest(problems: ManifestProblem[]): string {
+  const lines = problems.map(({ line, key, message, suggestion }) => {
+    const hint = suggestion ? ` Did you mean ${code(suggestion)}?` : "";
+    return `Line ${line}${key ? `, ${code(key)}` : ""}: ${inertLine(message)}${hint}`;
+  });
+  return paragraphs(
+    `\`${MANIFEST_PATH}\` on the default branch cannot be used:`,
+    bullets(lines),
+    "Work goes on once that is mended.",
+  );
+}
+
+export function missingPermissions(names: string[]): string {
+  return `The app needs write access to ${codes(names)}. An owner can grant it in the installation's settings.`;
+}
+
+export const needsWorkflowsPermission =
+  'The change edits `.github/workflows`, and the app lacks the "Workflows" permission. The work is kept, and is pushed once an owner grants "Workflows: read and write".';
+export const emptyRepository = "The repository has no commits. Push a first one, and work goes on.";
+
+export function noBaseBranch(name: string | undefined): string {
+  return `The base branch ${name ? `${code(name)} ` : ""}does not exist. Create it, or change \`base-branch\` in \`${MANIFEST_PATH}\`.`;
+}
+
+export function cannotSign(base: string): string {
+  return `${code(base)} requires signed commits and allows only rebase merges, which GitHub cannot sign. Allow merge commits or squashing.`;
+}
+
+export function rivalPull(number: number): string {
+  return `#${number} is already open for this issue, so Factory does not compete. To build on it, add the line \`Existing PR: #${number}\` to the issue. Either way, \`/factory retry\` goes ahead.`;
+}
+
+export function noSuchPull(number: number): string {
+  return `\`Existing PR: #${number}\` names no pull request in this repository. Mend that line, then ${START_AGAIN}.`;
+}
+
+export function pullClosed(number: number): string {
+  return `#${number} was closed without being merged. Reopen it to go on. For a new attempt, ${START_AGAIN}.`;
+}
+
+export function runsUsedUp(runs: number): string {
+  return `This has used its allowance of ${runs} agent runs. \`/factory retry\` grants another.`;
+}
+
+export function dollarsUsedUp(usd: number): string {
+  return `This has used its allowance of ${dollars(usd)}. \`/factory retry\` grants another.`;
+}
+
+export function builderStopped(outcome: ChangeAnswer["outcome"], summary: string): string {
+  if (outcome === "question") {
+    return paragraphs(
+      "The builder has a question.",
+      prose(summary),
+      "A reply here from someone with write access resumes the work.",
+    );
+  }
+  const lead = {
+    "too-large": "finds this too large for one pull request",
+    "already-done": "finds this already done",
+  };
+  return paragraphs(
+    `The builder ${lead[outcome as keyof typeof lead] ?? "is blocked"}.`,
+    prose(summary),
+    `Nothing is tried again by itself. To go on, ${START_AGAIN}.`,
+  );
+}
+
+export function reviewerAsks(summary: string): string {
+  return paragraphs(
+    "The reviewer needs a person's decision.",
+    prose(summary),
+    "Reply here to go on, or merge it yourself.",
+  );
+}
+
+export function causeWithOutput(cause: string, text: string): string {
+  return paragraphs(prose(cause), output(text));
+}
+
+export function runBlocked(cause: string, text: string): string {
+  return paragraphs(causeWithOutput(cause, text), `Then ${START_AGAIN}.`);
+}
+
+export function keptCrashing(agent: string | null, cause: string): string {
+  return paragraphs(
+    `The ${agent ?? "gate"} failed ${CRASH_RETRIES + 1} times in a row. The last time:`,
+    output(cause),
+    `To try again, ${START_AGAIN}.`,
+  );
+}
+
+export function sameTree(summary: string): string {
+  return paragraphs(
+    "Two builder runs in a row ended with the same tree, so Factory has stopped. The builder said:",
+    prose(summary),
+    WAYS_ON,
+  );
+}
+
+export function sameFailure(feedback: Feedback): string {
+  return paragraphs(
+    "Two builder runs in a row ended in the same failure, so Factory has stopped.",
+    whatFailed(feedback),
+    WAYS_ON,
+  );
+}
+
+export function triesUsedUp(tries: number, feedback: Feedback[]): string {
+  const last = feedback.at(-1);
+  const lead =
+    last?.kind === "review"
+      ? `There is no approval after ${tries} rounds of review, so a person must decide.`
+      : `The change still fails after ${tries - 1} repairs, and was not pushed.`;
+  return paragraphs(lead, last && whatFailed(last), WAYS_ON);
+}
+
+export function keptConflicting(conflict: Feedback): string {
+  return paragraphs(
+    whatFailed(conflict),
+    `Its ${CONFLICT_REPAIRS} conflict repairs are used up. Resolve it on the branch, or comment \`/factory retry\`.`,
+  );
+}
+
+export function needsPermissionToFix(feedback: Feedback[]): string {
+  return paragraphs(
+    ...feedback.slice(-1).map(whatFailed),
+    "Mend it on the branch, or comment `/factory fix` to let a builder do it.",
+  );
+}
+
+export function badTitle(title: string, pattern: string): string {
+  return `The pull request's title ${code(title)} does not match the repository's \`title-pattern\`, ${code(pattern)}. It needs a title that does.`;
+}
+
+export function publishRefused(message: string): string {
+  return paragraphs(
+    "GitHub refused to take the work, which is kept:",
+    output(message),
+    `Once that is mended, ${START_AGAIN}.`,
+  );
+}
+
+export const branchKeptMoving = `The branch moved each time that Factory was about to push. The work is kept. When the branch is quiet, ${START_AGAIN}.`;
+
+export function cannotHandOver(feedback: Feedback): string {
+  return paragraphs("This work cannot be published, even as a draft.", whatFailed(feedback));
+}
+
+export function handedOver(pull: number): string {
+  return `The work so far is in #${pull}, as a draft that has not passed the gate. It is yours now; \`/factory retry\` hands it back.`;
+}
+
+export function updated({ commit, onto, base }: GateReport): string {
+  return commit === onto
+    ? "The branch already holds the base."
+    : `Merged in ${short(base)}; the gate ran on ${short(commit)}.`;
+}

@@ -1,0 +1,53 @@
+/** What workers report. Builders read the refusals, and people read them when the repairs run out. */
+import { BUNDLE_BYTES } from "../limits.ts";
+import { MANIFEST_PATH } from "../names.ts";
+import { code, codes, paragraphs } from "./parts.ts";
+
+export const noChange = "The work changes nothing: its tree is the same as the base's.";
+
+export function forbiddenPaths(paths: string[]): string {
+  return `The change touches ${codes(paths)}, which agents may not edit. It must leave \`paths.forbidden\`, \`${MANIFEST_PATH}\` and \`.factory/\` as they are on the base.`;
+}
+
+export function secretInChange(kind: string, path: string): string {
+  return `The change adds what looks like a secret (${kind}) to ${code(path)}. That must not be published.`;
+}
+
+export function conflictMarkers(path: string): string {
+  return `${code(path)} still holds conflict markers.`;
+}
+
+export function nestedRepository(path: string): string {
+  return `${code(path)} is a git repository of its own, so its files would not be published. Its \`.git\` must go.`;
+}
+
+export const changeTooLarge = `The change is over ${BUNDLE_BYTES / 1024 / 1024} MB, which is more than Factory stores. Check that build output is in \`.gitignore\`.`;
+
+export function setupFailed(command: string, lacks: string[]): string {
+  return paragraphs(
+    `\`setup\` fails on the base branch: ${code(command)}. Mend it, or set \`commands.setup\` in \`${MANIFEST_PATH}\`.`,
+    checkoutLacks(lacks),
+  );
+}
+
+export function checkoutLacks(lacks: string[]): string {
+  return lacks.length > 0
+    ? `Factory's checkouts do not include ${lacks.join(" or ")}, which this repository uses.`
+    : "";
+}
+
+export function refusedHosts(hosts: string[]): string {
+  return hosts.length > 0
+    ? `The sandbox may not reach these hosts. To allow them, add to ${MANIFEST_PATH}: network: [${hosts.join(", ")}]`
+    : "";
+}
+
+export function overLimit(cause: string): string {
+  return `${cause} The work so far is kept. An operator can raise the limit, or you can make the issue smaller.`;
+}
+
+export const sandboxFailed =
+  "The sandbox could not start. Check `image` in the manifest, or ask the operator.";
+export const workerLost = "The worker stopped before the run had ended.";
+export const workerStopping = "The worker was shut down.";
+export const gitHubAway = "The repository could not be fetched from GitHub.";

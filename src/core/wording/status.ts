@@ -1,0 +1,71 @@
+/** The status comment, and the comment that tells a person that it is their turn. */
+import { BODY_BYTES } from "../limits.ts";
+import type { Status } from "../model/decision.ts";
+import type { ItemRecord } from "../model/record.ts";
+import { STATUS_MARKER, type Stage } from "../names.ts";
+import { shortenMarkdown } from "../text/shorten.ts";
+import { bullets, count, dollars, paragraphs } from "./parts.ts";
+import { gateSummary } from "./pull.ts";
+
+const HEADLINES: Record<Stage, string> = {
+  triage: "Triage",
+  todo: "Waiting",
+  running: "Running",
+  review: "In review",
+  ready: "Ready to merge",
+  blocked: "Blocked",
+  done: "Done",
+};
+
+function standing({ stage, reason }: Status): string {
+  return paragraphs(
+    `**Factory: ${stage ? HEADLINES[stage] : "Not at work"}**`,
+    shortenMarkdown(reason, BODY_BYTES - 15_000),
+  );
+}
+
+function footer({ item, work, spent }: ItemRecord): string {
+  const pull = work?.pull && work.pull !== item.number ? [`Pull request #${work.pull}`] : [];
+  return [...pull, count(spent.runs, "agent run"), `${dollars(spent.usd)} spent`].join(" · ");
+}
+
+export function statusComment(
+  status: Status,
+  record: ItemRecord,
+  shown: { edited: boolean; ownPull: boolean },
+): string {
+  const { work } = record;
+  const withheld = [
+    shown.edited && "Edits made since the work began. `/factory retry` reads the issue afresh.",
+    work?.withheld.hiddenText && "Text that GitHub does not show, such as HTML comments.",
+    work?.withheld.comments &&
+      "Comments by people without write access, and any made since the work began. `/factory use COMMENT_URL` passes one on.",
+  ].filter((line) => typeof line === "string");
+  return paragraphs(
+    standing(status),
+    // Factory leaves the text of a person's pull request alone, so its report goes here.
+    !shown.ownPull && work?.gate && gateSummary(work.gate),
+    withheld.length > 0 && `Kept from the agents:\n${bullets(withheld)}`,
+    footer(record),
+    STATUS_MARKER,
+  );
+}
+
+export function statusReply(status: Status | null, record: ItemRecord): string {
+  const errands =
+    record.errands.length > 0 ? `${count(record.errands.length, "question or review")} under way.` : "";
+  return paragraphs(
+    status ? standing(status) : "Factory is not building anything here.",
+    errands,
+    footer(record),
+  );
+}
+
+export function announcement(
+  status: Status,
+  to: string | undefined,
+  pull: number | null | undefined,
+): string {
+  const turn = status.stage === "ready" ? `#${pull} is ready.` : "This needs you.";
+  return paragraphs(`${to ? `@${to} ` : ""}${turn}`, status.reason);
+}
