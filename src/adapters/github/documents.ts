@@ -1,0 +1,140 @@
+/** The GraphQL documents. One query reads a whole item, so that a reconcile costs one call. */
+import { MANIFEST_PATH } from "../../core/names.ts";
+
+export const MISNAMED_MANIFEST = ".factory.yml";
+
+const ACTOR = "{ __typename login }";
+const SAID = `id url body createdAt lastEditedAt author ${ACTOR}`;
+const EARLIER = "pageInfo { hasPreviousPage startCursor }";
+const EVENT = `id createdAt actor ${ACTOR}`;
+
+const LISTS = {
+  comments: `${EARLIER} nodes { ${SAID} }`,
+  reviews: `${EARLIER} nodes { ${SAID} state submittedAt }`,
+  reviewThreads: `${EARLIER} nodes {
+    id isResolved path line startLine
+    opening: comments(first: 1) { nodes { ${SAID} publishedAt diffHunk } }
+    comments(last: 100) { nodes { ${SAID} publishedAt } }
+  }`,
+};
+
+const CONTEXTS = `${EARLIER} nodes {
+  __typename
+  ... on CheckRun {
+    databaseId name status conclusion title detailsUrl startedAt completedAt
+    checkSuite { app { databaseId } workflowRun { databaseId event workflow { databaseId } } }
+  }
+  ... on StatusContext { id context state description targetUrl createdAt }
+}`;
+const ROLLUP = `statusCheckRollup { contexts(last: 100) { ${CONTEXTS} } }`;
+
+const CONVERSATION = `
+  id number url title body lastEditedAt editor ${ACTOR}
+  labels(first: 100) { nodes { name } }
+  comments(last: 100) { ${LISTS.comments} }`;
+
+const BASE = `fragment Base on Ref {
+  name
+  target { oid }
+  refUpdateRule {
+    requiredApprovingReviewCount requiredStatusCheckContexts
+    requiresConversationResolution requiresLinearHistory requiresSignatures
+  }
+  rules(first: 100) { nodes { type parameters {
+    ... on PullRequestParameters { allowedMergeMethods requiredApprovingReviewCount requiredReviewThreadResolution }
+    ... on RequiredStatusChecksParameters { requiredStatusChecks { context } }
+  } } }
+}`;
+
+const PULL = `fragment Pull on PullRequest {
+  ${CONVERSATION}
+  author ${ACTOR}
+  state isDraft isCrossRepository headRefName headRefOid mergeable mergeStateStatus reviewDecision
+  baseRef { ...Base }
+  isMergeQueueEnabled
+  mergeQueueEntry { headCommit { oid } }
+  reviewRequests(first: 30) { nodes { asCodeOwner requestedReviewer { ... on User { login } ... on Team { slug } } } }
+  reviews(last: 100) { ${LISTS.reviews} }
+  reviewThreads(last: 100) { ${LISTS.reviewThreads} }
+  commits(last: 1) { nodes { commit { oid ${ROLLUP} } } }
+  events: timelineItems(last: 100, itemTypes: [RENAMED_TITLE_EVENT, REVIEW_DISMISSED_EVENT, REMOVED_FROM_MERGE_QUEUE_EVENT]) {
+    nodes {
+      __typename
+      ... on RenamedTitleEvent { ${EVENT} }
+      ... on RemovedFromMergeQueueEvent { ${EVENT} }
+      ... on ReviewDismissedEvent { ${EVENT} pullRequestCommit { id } review { author ${ACTOR} } }
+    }
+  }
+}`;
+
+export const ITEM = `query Item(
+  $repository: ID!, $number: Int!, $branch: String!, $pull: Int!, $hasPull: Boolean!, $whole: Boolean!
+) {
+  repository: node(id: $repository) { ... on Repository {
+    id nameWithOwner url isArchived mergeCommitAllowed squashMergeAllowed rebaseMergeAllowed
+    defaultBranchRef { ...Base }
+    manifest: object(expression: "HEAD:${MANIFEST_PATH}") { ... on Blob { text } }
+    misnamed: object(expression: "HEAD:${MISNAMED_MANIFEST}") { oid }
+    branch: ref(qualifiedName: $branch) {
+      target { oid }
+      associatedPullRequests(states: OPEN, last: 1) @skip(if: $hasPull) { nodes { ...Pull } }
+    }
+    pullRequest(number: $pull) @include(if: $hasPull) { ...Pull }
+    subject: issueOrPullRequest(number: $number) {
+      __typename
+      ...Pull
+      ... on Issue {
+        ${CONVERSATION}
+        issueState: state
+        issueEvents: timelineItems(last: 100, itemTypes: [LABELED_EVENT, UNLABELED_EVENT, RENAMED_TITLE_EVENT]) {
+          nodes {
+            __typename
+            ... on LabeledEvent { ${EVENT} label { name } }
+            ... on UnlabeledEvent { ${EVENT} label { name } }
+            ... on RenamedTitleEvent { ${EVENT} }
+          }
+        }
+        linked: closedByPullRequestsReferences(last: 20, includeClosedPrs: true) { nodes {
+          number title state author ${ACTOR} repository { id }
+          comments(last: 3) @include(if: $whole) { nodes { ${SAID} } }
+          reviews(last: 3) @include(if: $whole) { nodes { ${SAID} } }
+        } }
+      }
+    }
+  } }
+}
+${BASE}
+${PULL}`;
+
+export const BRANCH = `query Branch($repository: ID!, $branch: String!) {
+  repository: node(id: $repository) { ... on Repository { ref(qualifiedName: $branch) { ...Base } } }
+}
+${BASE}`;
+
+export type ListName = keyof typeof LISTS;
+
+export function earlierPage(type: "Issue" | "PullRequest", list: ListName): string {
+  return `query Earlier($id: ID!, $before: String) {
+    node(id: $id) { ... on ${type} { page: ${list}(last: 100, before: $before) { ${LISTS[list]} } } }
+  }`;
+}
+
+export const COMMIT_CHECKS = `query Checks($repository: ID!, $commit: GitObjectID!, $before: String) {
+  repository: node(id: $repository) { ... on Repository { object(oid: $commit) { ... on Commit {
+    statusCheckRollup { contexts(last: 100, before: $before) { ${CONTEXTS} } }
+  } } } }
+}`;
+
+export const RECENT_CHECKS = `query RecentChecks($repository: ID!, $base: String!) {
+  repository: node(id: $repository) { ... on Repository {
+    pullRequests(states: MERGED, baseRefName: $base, last: 5) {
+      nodes { commits(last: 1) { nodes { commit { oid ${ROLLUP} } } } }
+    }
+  } }
+}`;
+
+/** Every mutation that we use takes one input, whose type is named after it. */
+export function mutation(name: string): string {
+  const title = name.charAt(0).toUpperCase() + name.slice(1);
+  return `mutation ${title}($input: ${title}Input!) { ${name}(input: $input) { clientMutationId } }`;
+}

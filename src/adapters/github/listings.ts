@@ -1,0 +1,50 @@
+/** The sweep's reads. All are conditional, so a quiet installation costs no quota. */
+import { z } from "zod";
+import type { Api } from "./api.ts";
+import { time } from "./github.ts";
+import type { Target } from "./repository.ts";
+
+/** Most sweeps find a few changes at most, and what is listed stays in memory with its ETag. */
+const RECENT_PAGE = 30;
+
+const repositories = z
+  .object({
+    repositories: z.array(
+      z.object({
+        id: z.number(),
+        node_id: z.string(),
+        full_name: z.string(),
+        archived: z.boolean(),
+        pushed_at: z.string().nullable(),
+      }),
+    ),
+  })
+  .transform((list) => list.repositories);
+export type ListedRepository = z.output<typeof repositories>[number];
+
+const issues = z.array(
+  z.object({
+    number: z.number(),
+    updated_at: time,
+    state: z.string(),
+    comments: z.number(),
+    labels: z.array(z.object({ name: z.string() })),
+    pull_request: z.object({}).optional(),
+  }),
+);
+export type ListedItem = z.output<typeof issues>[number];
+
+export function listRepositories(api: Api): AsyncGenerator<ListedRepository> {
+  return api.pages("GET /installation/repositories", {}, repositories);
+}
+
+/** Issues and pull requests changed at or after `from`, newest first. The URL has no time in it, so its ETag lasts. */
+export async function listChanged({ api, at }: Target, from: number): Promise<ListedItem[]> {
+  const changed: ListedItem[] = [];
+  const query = { ...at, state: "all", sort: "updated", direction: "desc" };
+  for await (const item of api.pages("GET /repos/{owner}/{repo}/issues", query, issues, RECENT_PAGE)) {
+    if (item.updated_at < from) break;
+    changed.push(item);
+  }
+  return changed;
+}

@@ -1,0 +1,97 @@
+/** The three queues. Jobs carry keys, never state, so any of them can be lost or run twice. */
+import { type JobsOptions, Queue, Worker } from "bullmq";
+import type { Redis } from "ioredis";
+import type { Logger } from "pino";
+import { z } from "zod";
+import { type ItemRef, itemKey, itemRef, repositoryRef } from "../../core/model/work.ts";
+import { PREFIX } from "./redis.ts";
+
+/** Something that a job resolves to items. */
+const hint = z.discriminatedUnion("kind", [
+  z.object({ kind: z.literal("topics"), repository: repositoryRef, topics: z.array(z.string()) }),
+  /** An item that matters only if the ledger knows it. */
+  z.object({ kind: z.literal("if-known"), item: itemRef }),
+  z.object({ kind: z.literal("timer"), item: itemRef, at: z.number() }),
+  z.object({ kind: z.literal("sweep") }),
+]);
+export type Hint = z.infer<typeof hint>;
+
+const JOBS = { items: itemRef, hints: hint, runs: z.object({ id: z.string() }) };
+type QueueName = keyof typeof JOBS;
+type JobOf<Name extends QueueName> = z.infer<(typeof JOBS)[Name]>;
+
+export const QUEUE_NAMES = Object.keys(JOBS) as QueueName[];
+
+/** A killed process's jobs are taken up again within the sum of these. */
+const LOCK_MS = 10_000;
+const STALL_CHECK_MS = 2500;
+
+export class Queues {
+  readonly #redis: Redis;
+  readonly #log: Logger;
+  readonly #queues: Record<QueueName, Queue>;
+
+  constructor(redis: Redis, log: Logger) {
+    this.#redis = redis;
+    this.#log = log;
+    const open = (name: QueueName): Queue =>
+      new Queue(name, {
+        connection: redis,
+        prefix: PREFIX,
+        defaultJobOptions: { removeOnComplete: true, removeOnFail: true },
+        streams: { events: { maxLen: 100 } },
+        // The connection reports its own errors.
+      }).on("error", () => {});
+    this.#queues = { items: open("items"), hints: open("hints"), runs: open("runs") };
+  }
+
+  /** One reconcile per item at a time, and one more after it if anything happened meanwhile. */
+  wake(item: ItemRef): Promise<void> {
+    return this.#add("items", item, { deduplication: { id: itemKey(item), keepLastIfActive: true } });
+  }
+
+  hint(about: Exclude<Hint, { kind: "timer" }>): Promise<void> {
+    return this.#add("hints", about, {
+      deduplication: { id: JSON.stringify(about), keepLastIfActive: true },
+    });
+  }
+
+  wakeAt(item: ItemRef, at: number): Promise<void> {
+    const options = { jobId: `${itemKey(item)}@${at}`, delay: Math.max(0, at - Date.now()) };
+    return this.#add("hints", { kind: "timer", item, at }, options);
+  }
+
+  /** Adding a run that is already queued does nothing. */
+  run(id: string): Promise<void> {
+    return this.#add("runs", { id }, { jobId: id });
+  }
+
+  consume<Name extends QueueName>(
+    name: Name,
+    concurrency: number,
+    handle: (job: JobOf<Name>) => Promise<void>,
+  ): Worker {
+    const worker = new Worker(name, (job) => handle(JOBS[name].parse(job.data) as JobOf<Name>), {
+      connection: this.#redis,
+      prefix: PREFIX,
+      concurrency,
+      lockDuration: LOCK_MS,
+      stalledInterval: STALL_CHECK_MS,
+      maxStalledCount: 100,
+      runRetryDelay: 500,
+    });
+    worker.on("failed", (job, err) => this.#log.error({ err, queue: name, job: job?.data }, "A job failed"));
+    worker.on("error", (error) =>
+      this.#log.debug({ cause: error.message, queue: name }, "A queue reported an error"),
+    );
+    return worker;
+  }
+
+  async close(): Promise<void> {
+    await Promise.all(Object.values(this.#queues).map((queue) => queue.close()));
+  }
+
+  async #add<Name extends QueueName>(name: Name, job: JobOf<Name>, options: JobsOptions): Promise<void> {
+    await this.#queues[name].add(name, job, options);
+  }
+}

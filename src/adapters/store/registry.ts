@@ -1,0 +1,72 @@
+/** The installations and repositories that Factory knows, and how far the sweep has read each. */
+import type { Redis } from "ioredis";
+import { z } from "zod";
+import { FORMAT_VERSION } from "../../core/model/record.ts";
+import { repositoryRef } from "../../core/model/work.ts";
+import { key } from "./redis.ts";
+
+const format = z.literal(FORMAT_VERSION).default(FORMAT_VERSION);
+
+const knownInstallation = z.object({
+  format,
+  id: z.number(),
+  createdAt: z.number(),
+  /** Changes when permissions do, or when the installation is suspended. */
+  standing: z.string(),
+  /** When its repositories were last listed. One that was not among them was added later. */
+  listedAt: z.number(),
+});
+
+const knownRepository = repositoryRef.extend({
+  format,
+  /** Triggers from before this start nothing. */
+  since: z.number(),
+});
+
+const sweepMark = z.object({ format, id: z.number(), readUpTo: z.number(), pushedAt: z.string().nullable() });
+
+export type KnownInstallation = z.input<typeof knownInstallation>;
+export type KnownRepository = z.input<typeof knownRepository>;
+
+class Table<Row extends { id: number }> {
+  readonly #redis: Redis;
+  readonly #key: string;
+  readonly #schema: z.ZodType<Row>;
+
+  constructor(redis: Redis, name: string, schema: z.ZodType<Row>) {
+    this.#redis = redis;
+    this.#key = key(name);
+    this.#schema = schema;
+  }
+
+  async get(id: number): Promise<Row | undefined> {
+    const stored = await this.#redis.hget(this.#key, String(id));
+    return stored ? this.#schema.parse(JSON.parse(stored)) : undefined;
+  }
+
+  async all(): Promise<Row[]> {
+    return (await this.#redis.hvals(this.#key)).map((stored) => this.#schema.parse(JSON.parse(stored)));
+  }
+
+  async set(row: Row): Promise<void> {
+    await this.#redis.hset(this.#key, row.id, JSON.stringify(this.#schema.parse(row)));
+  }
+
+  async delete(id: number): Promise<void> {
+    await this.#redis.hdel(this.#key, String(id));
+  }
+}
+
+export interface Registry {
+  installations: Table<KnownInstallation>;
+  repositories: Table<KnownRepository>;
+  sweepMarks: Table<z.input<typeof sweepMark>>;
+}
+
+export function openRegistry(redis: Redis): Registry {
+  return {
+    installations: new Table<KnownInstallation>(redis, "installations", knownInstallation),
+    repositories: new Table<KnownRepository>(redis, "repositories", knownRepository),
+    sweepMarks: new Table<z.input<typeof sweepMark>>(redis, "sweep-marks", sweepMark),
+  };
+}

@@ -1,0 +1,106 @@
+/** Runs and their bundles. A run moves from queued to running to finished, each move at most once. */
+import type { Redis } from "ioredis";
+import { FORMAT_VERSION } from "../../core/model/record.ts";
+import {
+  type EnginePause,
+  endedWith,
+  enginePause,
+  type RunOrder,
+  type RunResult,
+  type RunState,
+  runOrder,
+  runResult,
+} from "../../core/model/run.ts";
+import { type Command, ifFieldIs, key } from "./redis.ts";
+
+const PAUSES = key("engine-pauses");
+
+export function runKey(id: string): string {
+  return key("run", id);
+}
+
+export function bundleKey(id: string): string {
+  return key("bundle", id);
+}
+
+export function recordRun(order: RunOrder): Command {
+  return [
+    "HSET",
+    runKey(order.id),
+    "format",
+    FORMAT_VERSION,
+    "state",
+    "queued",
+    "order",
+    JSON.stringify(order),
+  ];
+}
+
+export class RunStore {
+  readonly #redis: Redis;
+
+  constructor(redis: Redis) {
+    this.#redis = redis;
+  }
+
+  async state(id: string): Promise<RunState> {
+    const [state, result] = await this.#redis.hmget(runKey(id), "state", "result");
+    if (state === "queued" || state === "running") return { state };
+    const lost = endedWith({ kind: "crashed", cause: "The run's record is missing from Redis." });
+    return { state: "finished", result: result ? runResult.parse(JSON.parse(result)) : lost };
+  }
+
+  async order(id: string): Promise<RunOrder | null> {
+    const stored = await this.#redis.hget(runKey(id), "order");
+    return stored ? runOrder.parse(JSON.parse(stored)) : null;
+  }
+
+  /** False if the run has been taken, or cancelled, already. */
+  claim(id: string): Promise<boolean> {
+    return this.#move(id, "queued", [["HSET", runKey(id), "state", "running"]]);
+  }
+
+  /** The first result stands, so one from a run that was given up for lost is dropped. */
+  finish(id: string, result: RunResult, bundle?: Uint8Array): Promise<boolean> {
+    const keep: Command[] = bundle ? [["SET", bundleKey(id), Buffer.from(bundle)]] : [];
+    return this.#move(id, "running", [...keep, finishing(id, result)]);
+  }
+
+  /** A queued run ends here. A running one is ended by its worker. */
+  async cancel(id: string): Promise<void> {
+    if (await this.#move(id, "queued", [finishing(id, endedWith({ kind: "cancelled" }))])) return;
+    await this.#move(id, "running", [["HSET", runKey(id), "cancelled", 1]]);
+  }
+
+  async isWanted(id: string): Promise<boolean> {
+    const [state, cancelled] = await this.#redis.hmget(runKey(id), "state", "cancelled");
+    return state === "running" && !cancelled;
+  }
+
+  bundle(id: string): Promise<Buffer | null> {
+    return this.#redis.getBuffer(bundleKey(id));
+  }
+
+  async enginePauses(): Promise<Record<string, EnginePause>> {
+    const stored = Object.entries(await this.#redis.hgetall(PAUSES));
+    return Object.fromEntries(
+      stored.map(([engine, pause]) => [engine, enginePause.parse(JSON.parse(pause))]),
+    );
+  }
+
+  async pauseEngine(engine: string, pause: EnginePause): Promise<void> {
+    await this.#redis.hset(PAUSES, engine, JSON.stringify(pause));
+  }
+
+  async resumeEngines(...engines: string[]): Promise<void> {
+    await this.#redis.hdel(PAUSES, ...engines);
+  }
+
+  #move(id: string, from: string, commands: Command[]): Promise<boolean> {
+    return ifFieldIs(this.#redis, { key: runKey(id), field: "state", value: from }, commands);
+  }
+}
+
+function finishing(id: string, result: RunResult): Command {
+  return ["HSET", runKey(id), "state", "finished", "result", JSON.stringify(result)];
+}
