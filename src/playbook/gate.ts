@@ -1,0 +1,60 @@
+/** The gate: a repository's own commands, in order, over whatever runs them. */
+import { COMMAND_NAMES, type Commands } from "../core/manifest.ts";
+import type { Feedback, StepReport } from "../core/model/work.ts";
+
+export type StepName = (typeof COMMAND_NAMES)[number];
+
+export interface StepOutcome {
+  passed: boolean;
+  output: string;
+  seconds: number;
+}
+
+export type Executor = (step: StepName, command: string) => Promise<StepOutcome>;
+
+export type GateOutcome =
+  | { passed: true; steps: StepReport[] }
+  | { passed: false; failure: Extract<Feedback, { kind: "gate" }>; onBaseToo: boolean };
+
+/** A step that fails on the base too is not the change's fault, and the gate goes on past it. */
+export async function runGate(
+  commands: Commands,
+  execute: Executor,
+  passesOnBase: (step: StepName) => Promise<boolean>,
+): Promise<GateOutcome> {
+  const steps: StepReport[] = [];
+  for (const [step, command] of stepsOf(commands)) {
+    const { passed, output, seconds } = await execute(step, command);
+    const onBaseToo = !passed && !(await passesOnBase(step));
+    // Without `setup`, no later step would mean anything.
+    if (!passed && (!onBaseToo || step === "setup")) {
+      return { passed: false, failure: { kind: "gate", step, command, output }, onBaseToo };
+    }
+    steps.push({ step, command, seconds, result: passed ? "passed" : "fails-on-base" });
+  }
+  return { passed: true, steps };
+}
+
+/** Tests the base only as far as it is asked about. `passes` holds what is known, and gains what is learnt. */
+export function baseTester(
+  commands: Commands,
+  execute: Executor,
+  passes: Record<string, boolean>,
+): (step: StepName) => Promise<boolean> {
+  const waiting = stepsOf(commands);
+  return async (wanted) => {
+    // Earlier steps run too, since a test may need what the build made.
+    while (passes[wanted] === undefined) {
+      const [step, command] = waiting.shift() ?? [];
+      if (!step || !command) throw new Error(`The gate has no ${wanted} step.`);
+      passes[step] = (await execute(step, command)).passed;
+    }
+    return passes[wanted];
+  };
+}
+
+function stepsOf(commands: Commands): [StepName, string][] {
+  return COMMAND_NAMES.flatMap((step): [StepName, string][] =>
+    commands[step] ? [[step, commands[step]]] : [],
+  );
+}

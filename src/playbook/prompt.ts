@@ -1,0 +1,183 @@
+/** The part of a prompt that differs from run to run. What changes least comes first, for caching. */
+import { COMMAND_NAMES, type Commands, type Manifest } from "../core/manifest.ts";
+import type { AgentOrder } from "../core/model/run.ts";
+import type { Feedback, Finding, Note, Remark, Task } from "../core/model/work.ts";
+import { MANIFEST_PATH } from "../core/names.ts";
+import { paragraphs, placeOf } from "../core/wording/parts.ts";
+import { checkoutLacks } from "../core/wording/runs.ts";
+import type { Conventions } from "./conventions.ts";
+import type { ShownDiff } from "./review-diff.ts";
+
+export interface Surroundings {
+  conventions: Conventions;
+  commands: Commands;
+  lacks: string[];
+}
+
+export interface ShownChange extends ShownDiff {
+  commitMessages: string[];
+}
+
+export function builderPrompt(
+  order: AgentOrder,
+  around: Surroundings,
+  setupFailure: string | undefined,
+): string {
+  const { manifest, description } = order;
+  const { conventions, commands } = around;
+  const pattern = manifest["pull-request"]["title-pattern"];
+  const checks = COMMAND_NAMES.flatMap((name) => (commands[name] ? [`- ${name}: ${commands[name]}`] : []));
+  const carriesOn = order.unpublished !== null || order.head !== null;
+  return paragraphs(
+    repositorySection(manifest, conventions),
+    checks.length > 0 && `These are the checks. \`setup\`, if listed, has been run.\n${checks.join("\n")}`,
+    `Do not edit: ${[...manifest.paths.forbidden, MANIFEST_PATH, ".factory/"].join(", ")}`,
+    checkoutLacks(around.lacks),
+    pattern && `The pull request's title must match the regular expression: ${pattern}`,
+    tagged("pull-request-template", conventions.pullTemplate),
+    tagged("recent-commits", conventions.recentSubjects.join("\n")),
+    taskSection(order.task),
+    carriesOn && "The checkout holds earlier work on this task. `git diff base...HEAD` shows it.",
+    description && tagged("pull-request", paragraphs(description.title, description.body)),
+    order.feedback.length > 0 &&
+      "# Feedback\n\nThe last point is the newest. Earlier work may have dealt with the others.",
+    ...order.feedback.map(feedbackSection),
+    setupFailure && paragraphs("`setup` fails in this checkout:", tagged("output", setupFailure)),
+  );
+}
+
+/** For agents that only read: the reviewer and the answerer. */
+export function readerPrompt(
+  order: AgentOrder,
+  around: Surroundings,
+  change: ShownChange | undefined,
+): string {
+  const { description, gate, openFindings, question } = order;
+  const earlier = openFindings.map((finding) =>
+    paragraphs(findingText(finding), ...finding.replies.map(noteText)),
+  );
+  return paragraphs(
+    repositorySection(order.manifest, around.conventions),
+    taskSection(order.task),
+    change && changeSection(change, description && paragraphs(description.title, description.body)),
+    gate?.ranCommands &&
+      `The repository's checks, as run on this commit: ${gate.steps.map(({ step, result }) => `${step} ${result}`).join(", ") || "there are none"}.`,
+    gate?.newTests === "pass-without" && "The changed tests also pass without the change to the source.",
+    gate?.tampering.length
+      ? paragraphs(
+          "The change may weaken the checks. Judge whether the task calls for each of these:",
+          tagged("flags", gate.tampering.join("\n")),
+        )
+      : "",
+    earlier.length > 0 && paragraphs("# Earlier findings", ...earlier.map((text) => tagged("finding", text))),
+    question && paragraphs("# Question", tagged("question", noteText(question))),
+  );
+}
+
+/** A tag that the text cannot close, so that the text itself need not be altered. */
+function tagged(name: string, text: string | undefined | null): string {
+  if (!text) return "";
+  const lower = text.toLowerCase();
+  const taken = new Set(Array.from(lower.matchAll(/<\/\s*([\w-]+)/g), ([, tag]) => tag));
+  let tag = name;
+  for (let suffix = 2; taken.has(tag); suffix++) tag = `${name}-${suffix}`;
+  return `<${tag}>\n${text}\n</${tag}>`;
+}
+
+function repositorySection(manifest: Manifest, { guidance }: Conventions): string {
+  const rules = manifest["dont-do"].map((rule) => `- ${rule}`).join("\n");
+  return paragraphs(
+    `# Repository${manifest.name ? `: ${manifest.name}` : ""}`,
+    tagged(
+      "maintainers-guidance",
+      paragraphs(guidance, manifest.notes, rules && `What not to do:\n${rules}`),
+    ),
+  );
+}
+
+function noteText({ author, body }: Note): string {
+  return `${author} wrote:\n${body}`;
+}
+
+function taskSection({ title, body, notes, attempts }: Task): string {
+  const tried = attempts.map((attempt) =>
+    tagged(
+      "attempt",
+      paragraphs(`#${attempt.number} ${attempt.title}`.trim(), ...attempt.lastWords.map(noteText)),
+    ),
+  );
+  return paragraphs(
+    "# Task",
+    tagged("task", paragraphs(title, body)),
+    ...notes.map((note) => tagged("comment", noteText(note))),
+    tried.length > 0 &&
+      "These earlier pull requests for the task were closed without being merged. Learn from why.",
+    ...tried,
+  );
+}
+
+function changeSection({ commitMessages, diff, skipped }: ShownChange, description: string | null): string {
+  return paragraphs(
+    "# The change",
+    tagged("pull-request", description),
+    tagged("commits", commitMessages.join("\n\n")),
+    tagged("diff", diff),
+    skipped.length > 0 &&
+      `${skipped.length} changed files are too large, binary or generated, and are not in the diff above.`,
+    tagged(
+      "not-shown",
+      skipped
+        .slice(0, 200)
+        .map(({ path }) => path)
+        .join("\n"),
+    ),
+  );
+}
+
+function findingText(finding: Finding): string {
+  return `id: ${finding.id}\n${finding.severity} ${placeOf(finding)}\n${finding.body}`;
+}
+
+function remarkText({ id, thread, ...note }: Remark): string {
+  if (!thread) return `id: ${id}\n${noteText(note)}`;
+  const lines = thread.line
+    ? `:${thread.startLine ? `${thread.startLine}-` : ""}${thread.line}`
+    : " (the lines have since changed)";
+  return paragraphs(
+    `id: ${id}\nOn ${thread.path}${lines}\n${thread.hunk}`,
+    ...[...thread.earlier, note].map(noteText),
+  );
+}
+
+function feedbackSection(feedback: Feedback): string {
+  switch (feedback.kind) {
+    case "gate":
+      return paragraphs(
+        `The \`${feedback.step}\` check fails: ${feedback.command}`,
+        tagged("output", feedback.output),
+      );
+    case "refused":
+      return feedback.reason;
+    case "review":
+      return paragraphs(
+        "The reviewer asks for changes.",
+        tagged("review", feedback.summary),
+        ...feedback.findings.map((finding) => tagged("finding", findingText(finding))),
+      );
+    case "remarks":
+      return paragraphs(
+        "People who review this work have made these remarks.",
+        ...feedback.remarks.map((remark) => tagged("remark", remarkText(remark))),
+      );
+    case "ci":
+      return paragraphs(
+        "CI fails on the pull request. If a check objects to its title or text, give new ones.",
+        ...feedback.failures.map(({ name, excerpt }) => tagged("output", paragraphs(name, excerpt))),
+      );
+    case "conflict":
+      return paragraphs(
+        "A merge is in progress, and these files conflict. Resolve them so that the intent of both sides survives, run the checks, and commit the merge. Change nothing else.",
+        tagged("conflicts", feedback.files.join("\n")),
+      );
+  }
+}

@@ -1,0 +1,81 @@
+/** Calls an engine, and checks what comes back. */
+import { z } from "zod";
+import { ANSWERS } from "../core/model/answers.ts";
+import type { AgentOrder, RunEnding } from "../core/model/run.ts";
+import { redact } from "../core/text/secrets.ts";
+import { shorten } from "../core/text/shorten.ts";
+import * as say from "../core/wording/runs.ts";
+import type { Job } from "./job.ts";
+import { environmentOf, type Workspace } from "./workspace.ts";
+
+const FIRST_PAUSE_MS = 15_000;
+const LONGEST_PAUSE_MS = 15 * 60_000;
+const TEXT_BYTES = 60_000;
+
+type Answer<Kind extends AgentOrder["kind"]> = z.output<(typeof ANSWERS)[Kind]>;
+
+export async function askAgent<Kind extends AgentOrder["kind"]>(
+  job: Job<AgentOrder>,
+  kind: Kind,
+  workspace: Workspace,
+  prompt: string,
+): Promise<{ answer: Answer<Kind> } | { ending: RunEnding }> {
+  const { order, times, runs } = job;
+  const instructions = job.library.agents.get(order.agent);
+  if (!instructions) throw new Error(`There is no prompts/agents/${order.agent}.md.`);
+  // A run that was queued before the engine failed would only fail in the same way.
+  const pause = (await runs.enginePauses())[order.engine];
+  if (pause && pause.until > Date.now()) return { ending: { kind: "delayed", cause: pause.cause, until: 0 } };
+
+  const end = await job.engines[order.engine].run({
+    box: workspace.box,
+    agent: order.agent,
+    instructions,
+    prompt,
+    resultSchema: z.toJSONSchema(ANSWERS[kind], { io: "input" }),
+    readOnly: kind !== "change",
+    model: order.manifest.models[order.agent],
+    env: environmentOf(job),
+    hosts: kind === "change" ? job.hosts : [],
+    limits: { usd: order.maxUsd, timeoutMs: times.runMs, silenceMs: times.silenceMs },
+    signal: job.signal,
+  });
+  job.spend.usd = end.usd;
+  switch (end.kind) {
+    case "cancelled":
+      return { ending: { kind: "cancelled" } };
+    case "failed":
+      return { ending: { kind: "crashed", cause: redact(end.cause, job.secrets) } };
+    case "over-limit":
+      return { ending: { kind: "blocked", cause: say.overLimit(end.cause), output: "" } };
+    case "engine-down": {
+      const failures = (pause?.failures ?? 0) + 1;
+      const waitMs = end.retryAfterMs ?? Math.min(FIRST_PAUSE_MS * 2 ** (failures - 1), LONGEST_PAUSE_MS);
+      await runs.pauseEngine(order.engine, {
+        cause: end.cause,
+        until: Date.now() + Math.max(waitMs, 1000),
+        failures,
+      });
+      job.log.error({ engine: order.engine, cause: end.cause, waitMs }, "The engine is paused");
+      return { ending: { kind: "delayed", cause: end.cause, until: 0 } };
+    }
+    case "answered": {
+      if (pause) await runs.resumeEngines(order.engine);
+      const parsed = ANSWERS[kind].safeParse(withSafeText(end.result, job.secrets));
+      if (parsed.success) return { answer: parsed.data as Answer<Kind> };
+      return {
+        ending: {
+          kind: "crashed",
+          cause: `The result has the wrong shape. ${shorten(z.prettifyError(parsed.error), 1000)}`,
+        },
+      };
+    }
+  }
+}
+
+/** Every string, wherever it is, since any of them may be stored or published. */
+function withSafeText(result: unknown, secrets: string[]): unknown {
+  return JSON.parse(JSON.stringify(result ?? null), (_, value: unknown) =>
+    typeof value === "string" ? shorten(redact(value, secrets), TEXT_BYTES) : value,
+  );
+}

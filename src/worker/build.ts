@@ -1,0 +1,51 @@
+/** A run of an agent that changes the code. */
+import type { AgentOrder, RunEnding } from "../core/model/run.ts";
+import * as say from "../core/wording/runs.ts";
+import { builderPrompt } from "../playbook/prompt.ts";
+import { askAgent } from "./agent.ts";
+import { adoptCommits } from "./commits.ts";
+import { type Done, type Job, startOf } from "./job.ts";
+import { Workspace } from "./workspace.ts";
+
+export async function build(job: Job<AgentOrder>): Promise<Done> {
+  const { order, commands } = job;
+  const start = startOf(order);
+  const workspace = await Workspace.open(job, "work", start);
+  const setup = commands.setup ? await workspace.execute("setup", commands.setup) : undefined;
+  const setupFailure = setup?.passed === false ? setup.output || "It printed nothing." : undefined;
+  if (commands.setup && setupFailure && !(await workBrokeSetup(job, commands.setup))) {
+    return {
+      ending: { kind: "blocked", cause: say.setupFailed(commands.setup, job.lacks), output: setupFailure },
+    };
+  }
+  const conflict = order.feedback.find((feedback) => feedback.kind === "conflict");
+  if (conflict) await workspace.beginMerge(conflict.with);
+
+  const asked = await askAgent(job, "change", workspace, builderPrompt(order, job, setupFailure));
+  const answer = "answer" in asked ? asked.answer : undefined;
+  const ending: RunEnding =
+    "ending" in asked
+      ? asked.ending
+      : {
+          kind: "changed",
+          outcome: asked.answer.outcome,
+          summary: asked.answer.summary,
+          title: asked.answer.title ?? null,
+          body: asked.answer.body ?? null,
+          replies: asked.answer.replies ?? [],
+        };
+  // What a run did is kept however it ended, but half a merge would hide its conflicts from the next run.
+  if (conflict && answer?.outcome !== "done") return { ending };
+  const message = conflict
+    ? `Merge ${conflict.with.slice(0, 7)}`
+    : answer?.title || order.description?.title || order.task.title;
+  const tip = await workspace.collect(message, "all");
+  return { ending, tip: tip && (await adoptCommits(job, start, tip)) };
+}
+
+/** Only then is it a builder's to mend. Otherwise the model would be paid to watch it fail. */
+async function workBrokeSetup(job: Job<AgentOrder>, setup: string): Promise<boolean> {
+  const base = job.order.base.commit;
+  if (startOf(job.order) === base) return false;
+  return (await (await Workspace.open(job, "base", base)).execute("setup", setup)).passed;
+}

@@ -1,0 +1,169 @@
+/** A gate run: merge in what is new, check the diff on the host, and run the commands on that very tree. */
+import type { ChangedFile } from "../core/diff.ts";
+import type { GateOrder } from "../core/model/run.ts";
+import type { GateReport, StepReport } from "../core/model/work.ts";
+import { findTampering, isTestFile } from "../core/tampering.ts";
+import { redact } from "../core/text/secrets.ts";
+import * as say from "../core/wording/runs.ts";
+import { baseTester, type Executor, runGate } from "../playbook/gate.ts";
+import { addedSecret, editsWorkflows, protectedPaths, reasonToRefuse } from "../playbook/inspect.ts";
+import { commitAsFactory } from "./commits.ts";
+import { type Done, Ended, type Job, startOf } from "./job.ts";
+import { Workspace } from "./workspace.ts";
+
+export async function gate(job: Job<GateOrder>): Promise<Done> {
+  const { order, scratch, commands } = job;
+  const base = order.base.commit;
+  const merged = await mergeIn(job, startOf(order), order.asItIs ? [order.head] : [order.head, base]);
+  const fork = order.asItIs ? await scratch.mergeBase(base, merged) : base;
+  let work = await inspect(job, merged, fork);
+  let steps: StepReport[] = [];
+
+  if (!order.asItIs) {
+    const passes = { ...order.baseHealth?.passes };
+    const open = lazily(() => Workspace.open(job, "work", work.tip));
+    const openBase = lazily(() => Workspace.open(job, "base", base));
+    const execute: Executor = async (step, command) => {
+      const outcome = await (await open()).execute(step, command);
+      const formatted = step === "format" ? await keepFormatting(job, await open(), work.tip) : undefined;
+      if (formatted) work = await inspect(job, formatted, fork);
+      return outcome;
+    };
+    const onBase: Executor = async (step, command) => (await openBase()).execute(step, command);
+    const outcome = await runGate(commands, execute, baseTester(commands, onBase, passes));
+    if (!outcome.passed) {
+      const { failure, onBaseToo } = outcome;
+      if (onBaseToo)
+        return {
+          ending: {
+            kind: "blocked",
+            cause: say.setupFailed(failure.command, job.lacks),
+            output: failure.output,
+          },
+        };
+      return {
+        ending: { kind: "gate-failed", feedback: failure, baseHealth: { commit: base, passes } },
+        tip: work.tip,
+      };
+    }
+    steps = outcome.steps;
+  }
+  return { ending: { kind: "gate-passed", report: await reportOn(job, work, fork, steps) }, tip: work.tip };
+}
+
+function lazily<T>(make: () => Promise<T>): () => Promise<T> {
+  let made: Promise<T> | undefined;
+  return () => (made ??= make());
+}
+
+/** With git alone. A conflict ends the run, and goes to a builder. */
+async function mergeIn(job: Job<GateOrder>, start: string, others: (string | null)[]): Promise<string> {
+  const { scratch, order } = job;
+  let tip = start;
+  for (const other of others) {
+    if (other === null || (await scratch.contains(tip, other))) continue;
+    const { tree, clean, conflicts } = await scratch.merge(tip, other);
+    if (!clean) throw new Ended({ kind: "conflict", with: other, files: conflicts });
+    const what = other === order.base.commit ? `branch '${order.base.name}'` : "commits pushed to the branch";
+    tip = await commitAsFactory(job, tree, [tip, other], `Merge ${what}`);
+  }
+  return tip;
+}
+
+interface Inspected {
+  tip: string;
+  /** What agents and the formatter changed. People's commits and the base's are not judged. */
+  edits: ChangedFile[];
+}
+
+async function inspect(job: Job<GateOrder>, tip: string, fork: string): Promise<Inspected> {
+  const { scratch, order, secrets, published } = job;
+  const theirs = order.head === null ? fork : (await scratch.merge(order.head, fork)).tree;
+  const [edits, history] = await Promise.all([
+    scratch.diff(theirs, tip, { everything: true }),
+    scratch.history(tip, published),
+  ]);
+  const nothingToShow = order.head === null && edits.length === 0;
+  const reason = nothingToShow ? say.noChange : reasonToRefuse(edits, order.manifest, secrets);
+  if (reason) {
+    throw new Ended({
+      kind: "gate-failed",
+      feedback: { kind: "refused", reason: redact(reason, secrets) },
+      baseHealth: null,
+    });
+  }
+  if (!history.paths.some(protectedPaths(order.manifest)) && !addedSecret(history.patch, secrets))
+    return { tip, edits };
+  // A later commit took it out again, and an earlier one would still publish it.
+  const [[first], tree, parents] = await Promise.all([
+    scratch.log(tip, published, 1000),
+    scratch.treeOf(tip),
+    scratch.parentsOver(order.head, fork),
+  ]);
+  return { tip: await commitAsFactory(job, tree, parents, first?.message ?? ""), edits };
+}
+
+/** Protected files are put back: no builder could undo what the formatter does to them. */
+async function keepFormatting(
+  job: Job<GateOrder>,
+  workspace: Workspace,
+  tip: string,
+): Promise<string | undefined> {
+  let formatted = await workspace.collect("Format", "tracked");
+  if (!formatted) return undefined;
+  const files = await job.scratch.diff(tip, formatted, { everything: true });
+  const offLimits = files.map(({ path }) => path).filter(protectedPaths(job.order.manifest));
+  if (offLimits.length > 0) {
+    await workspace.takeFrom(tip, offLimits);
+    formatted = await workspace.collect("Format", "tracked");
+  }
+  return (
+    formatted &&
+    commitAsFactory(job, await job.scratch.treeOf(formatted), [tip], "style: apply the formatter")
+  );
+}
+
+async function reportOn(
+  job: Job<GateOrder>,
+  { tip, edits }: Inspected,
+  fork: string,
+  steps: StepReport[],
+): Promise<GateReport> {
+  const { scratch, order, commands } = job;
+  const files = await scratch.diff(fork, tip);
+  const cleanUpdate = order.unpublished === null && edits.length === 0;
+  const justAnUpdate = cleanUpdate && tip !== order.head;
+  const testsPass = steps.some(({ step, result }) => step === "test" && result === "passed");
+  const read = (side: "before" | "after", path: string): Promise<string | undefined> =>
+    scratch.read(side === "before" ? fork : tip, path);
+  return {
+    commit: tip,
+    base: fork,
+    onto: order.head,
+    cleanUpdate,
+    ranCommands: !order.asItIs,
+    steps,
+    lacks: job.lacks,
+    editsWorkflows: editsWorkflows(edits),
+    tampering: await findTampering(files, Object.values(commands), read),
+    newTests: testsPass && !justAnUpdate ? await tryTestsOnBase(job, tip, files) : null,
+  };
+}
+
+/** A test that passes without the change does not show that the change works. */
+async function tryTestsOnBase(
+  job: Job<GateOrder>,
+  tip: string,
+  files: ChangedFile[],
+): Promise<GateReport["newTests"]> {
+  const { setup, build, test } = job.commands;
+  const tests = files
+    .filter(({ path, change }) => change !== "deleted" && isTestFile(path))
+    .map(({ path }) => path);
+  if (!test || tests.length === 0 || files.every(({ path }) => isTestFile(path))) return null;
+  const workspace = await Workspace.open(job, "tests", job.order.base.commit);
+  if (setup && !(await workspace.execute("setup", setup)).passed) return null;
+  await workspace.takeFrom(tip, tests);
+  if (build) await workspace.execute("build", build);
+  return (await workspace.execute("test", test)).passed ? "pass-without" : "fail-without";
+}

@@ -1,0 +1,62 @@
+/** What one run has to work with. */
+import type { Logger } from "pino";
+import type { Engines } from "../adapters/engines/engines.ts";
+import type { Mirrors } from "../adapters/git/mirrors.ts";
+import type { Scratch } from "../adapters/git/scratch.ts";
+import type { Proxies } from "../adapters/proxy/proxy.ts";
+import type { Sandbox } from "../adapters/sandbox/sandbox.ts";
+import type { RunStore } from "../adapters/store/runs.ts";
+import type { Commands } from "../core/manifest.ts";
+import type { RunEnding, RunOrder } from "../core/model/run.ts";
+import type { Conventions } from "../playbook/conventions.ts";
+import type { Library } from "../playbook/library.ts";
+
+export interface WorkerParts {
+  sandbox: Sandbox;
+  proxies: Proxies;
+  engines: Engines;
+  mirrors: Mirrors;
+  runs: RunStore;
+  library: Library;
+  /** The operator's own, to keep out of results and diffs. */
+  secrets: string[];
+  times: { runMs: number; silenceMs: number; commandMs: number };
+  log: Logger;
+}
+
+export interface Job<Order extends RunOrder = RunOrder> extends WorkerParts {
+  order: Order;
+  /** The worker process. */
+  owner: string;
+  folder: string;
+  signal: AbortSignal;
+  scratch: Scratch;
+  /** Commits on GitHub that the work builds on. */
+  published: string[];
+  conventions: Conventions;
+  commands: Commands;
+  hosts: string[];
+  lacks: string[];
+  /** Set as soon as it is known, so that it counts however the run ends. */
+  spend: { usd: number };
+}
+
+export interface Done {
+  ending: RunEnding;
+  /** The new tip of the unpublished work, if the run moved it. */
+  tip?: string | undefined;
+}
+
+/** Ends a run early, from any depth. */
+export class Ended extends Error {
+  readonly ending: RunEnding;
+
+  constructor(ending: RunEnding) {
+    super(ending.kind);
+    this.ending = ending;
+  }
+}
+
+export function startOf({ unpublished, head, base }: RunOrder): string {
+  return unpublished?.tip ?? head ?? base.commit;
+}

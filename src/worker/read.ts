@@ -1,0 +1,77 @@
+/** Runs of agents that only read: a review, or the answer to a question. No repository command runs. */
+import { type ChangedFile, showsLine } from "../core/diff.ts";
+import { type ReviewAnswer, SEVERITIES } from "../core/model/answers.ts";
+import type { AgentOrder } from "../core/model/run.ts";
+import type { Finding } from "../core/model/work.ts";
+import { shorten } from "../core/text/shorten.ts";
+import { readerPrompt, type ShownChange } from "../playbook/prompt.ts";
+import { showDiff } from "../playbook/review-diff.ts";
+import { askAgent } from "./agent.ts";
+import { type Done, type Job, startOf } from "./job.ts";
+import { Workspace } from "./workspace.ts";
+
+const COMMITS_SHOWN = 50;
+const FINDINGS_KEPT = 100;
+
+export async function review(job: Job<AgentOrder>): Promise<Done> {
+  const commit = startOf(job.order);
+  const [workspace, { files, change }] = await Promise.all([
+    Workspace.open(job, "work", commit),
+    readChange(job),
+  ]);
+  const asked = await askAgent(job, "review", workspace, readerPrompt(job.order, job, change));
+  if ("ending" in asked) return asked;
+  const { verdict, summary, earlier } = asked.answer;
+  const findings = findingsOf(asked.answer, files, job.order.id);
+  return {
+    ending: {
+      kind: "reviewed",
+      commit,
+      verdict,
+      summary,
+      findings,
+      grades: earlier ?? [],
+      skipped: change.skipped,
+    },
+  };
+}
+
+export async function reply(job: Job<AgentOrder>): Promise<Done> {
+  const [workspace, { files, change }] = await Promise.all([
+    Workspace.open(job, "work", startOf(job.order)),
+    readChange(job),
+  ]);
+  const asked = await askAgent(
+    job,
+    "reply",
+    workspace,
+    readerPrompt(job.order, job, files.length > 0 ? change : undefined),
+  );
+  return "ending" in asked ? asked : { ending: { kind: "replied", text: asked.answer.summary } };
+}
+
+/** Diffed with git, since GitHub's API gives up at 300 files. */
+async function readChange({ scratch, order }: Job): Promise<{ files: ChangedFile[]; change: ShownChange }> {
+  const [tip, base] = [startOf(order), order.base.commit];
+  const [files, commits] = await Promise.all([
+    scratch.mergeBase(base, tip).then((fork) => scratch.diff(fork, tip)),
+    scratch.log(tip, [base], COMMITS_SHOWN),
+  ]);
+  const commitMessages = commits.map(({ id, message }) => `${id.slice(0, 7)} ${shorten(message, 1000)}`);
+  return { files, change: { ...showDiff(files), commitMessages } };
+}
+
+function findingsOf(answer: ReviewAnswer, files: ChangedFile[], runId: string): Finding[] {
+  const byPath = new Map(files.map((file) => [file.path, file]));
+  const gravestFirst = (answer.findings ?? []).toSorted(
+    (a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity),
+  );
+  return gravestFirst.slice(0, FINDINGS_KEPT).map(({ severity, body, preexisting, ...place }, index) => {
+    const path = place.path?.replace(/^(\/workspace\/|\.\/)/, "") || null;
+    const line = place.line && place.line > 0 ? place.line : null;
+    const file = path === null ? undefined : byPath.get(path);
+    const inDiff = file !== undefined && line !== null && showsLine(file, line);
+    const id = `${runId.split("-").slice(2).join("-")}.${index + 1}`;
+    return { id, severity, path, line, body, inDiff, preexisting: preexisting ?? false };
+  });
+}
