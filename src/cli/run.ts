@@ -1,0 +1,20 @@
+/** `factory serve` and `factory worker`: start, wait for a signal, stop. */
+import { pino } from "pino";
+import { type Role, startApp } from "../app.ts";
+import { redact } from "../core/text/secrets.ts";
+import { readConfiguration } from "./configuration.ts";
+
+export async function runUntilStopped(role: Role): Promise<void> {
+  const configuration = await readConfiguration();
+  const log = pino({
+    level: configuration.settings.LOG_LEVEL,
+    hooks: { streamWrite: (line) => redact(line, configuration.secrets) },
+  });
+  // The listeners stay, because under `npm start` one Ctrl-C arrives twice.
+  const signalled = new Promise<string>((resolve) => {
+    for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, resolve);
+  });
+  const app = await startApp(role, configuration, log);
+  log.info({ signal: await signalled }, "Factory is stopping");
+  await app.stop();
+}

@@ -1,0 +1,49 @@
+/** Runs the reconciler and the sweep. */
+import { rm } from "node:fs/promises";
+import type { Hint } from "../adapters/store/queues.ts";
+import { wakeIfDue, wakeIfKnown, wakeWatchers } from "./hints.ts";
+import type { ControlParts } from "./parts.ts";
+import { Reconciler } from "./reconcile.ts";
+import { sweep, wakeDue } from "./sweep.ts";
+
+/** Reconciles mostly wait for GitHub, which allows 100 requests at once. */
+const RECONCILES_AT_ONCE = 16;
+const HINTS_AT_ONCE = 8;
+
+export async function startControl(parts: ControlParts, sweepMs: number): Promise<{ stop(): Promise<void> }> {
+  const { queues, ledger, runs, log } = parts;
+  const reconciler = new Reconciler(parts);
+
+  function resolve(hint: Hint): Promise<void> {
+    switch (hint.kind) {
+      case "topics":
+        return wakeWatchers(parts, hint.repository, hint.topics);
+      case "if-known":
+        return wakeIfKnown(parts, hint.item);
+      case "timer":
+        return wakeIfDue(parts, hint.item, hint.at);
+      case "sweep":
+        return sweep(parts).catch((error: Error) =>
+          log.warn({ cause: error.message }, "The sweep could not reach GitHub"),
+        );
+    }
+  }
+
+  await Promise.all([ledger.bornAt(), rm(parts.folder, { recursive: true, force: true })]);
+  // A restart is how an operator brings in a new key or new limits.
+  await runs.resumeEngines("claude", "command");
+  await wakeDue(parts, Number.MAX_SAFE_INTEGER);
+  const consumers = [
+    queues.consume("items", RECONCILES_AT_ONCE, (item) => reconciler.reconcile(item)),
+    queues.consume("hints", HINTS_AT_ONCE, resolve),
+  ];
+  await queues.hint({ kind: "sweep" });
+  // Not a job scheduler: that would live in Redis, and an emptied Redis is when the sweep matters most.
+  const timer = setInterval(() => void queues.hint({ kind: "sweep" }).catch(() => {}), sweepMs);
+  return {
+    async stop() {
+      clearInterval(timer);
+      await Promise.all(consumers.map((consumer) => consumer.close()));
+    },
+  };
+}

@@ -1,0 +1,195 @@
+/**
+ * Observe, decide, apply: one item, until it has settled.
+ *
+ * - The record is stored before any action, and again after each.
+ * - A failure ends the reconcile. The next one begins by reading, so no write is repeated blindly.
+ * - Accepted race: a person may act between our read and our write. Pushes are never forced and merges
+ *   name their commit, so that costs a stale comment at worst.
+ */
+import { isDeepStrictEqual } from "node:util";
+import { ifRefused, Unavailable } from "../adapters/github/errors.ts";
+import { lineOf, type StoredItem } from "../adapters/store/ledger.ts";
+import { decide } from "../core/decide/decide.ts";
+import { learn, park } from "../core/decide/learn.ts";
+import type { Decision, Outcome, Snapshot } from "../core/model/decision.ts";
+import { type ItemRecord, newRecord } from "../core/model/record.ts";
+import type { RunOrder } from "../core/model/run.ts";
+import { topic } from "../core/model/topics.ts";
+import { type ItemRef, itemKey } from "../core/model/work.ts";
+import { issueOfBranch, REVIEW_CHECK } from "../core/names.ts";
+import { apply } from "./apply.ts";
+import { enrol, refOf } from "./enrol.ts";
+import type { ControlParts } from "./parts.ts";
+
+/** Far more than any item needs. It turns a fault in the rules into an error, not a spin. */
+const MAX_DECISIONS = 200;
+/** A finished run wakes its item. This is for the day that it does not. */
+const RUN_CHECK_MS = 10 * 60_000;
+const LONGEST_RETRY_MS = 60_000;
+
+export class Reconciler {
+  readonly #parts: ControlParts;
+  readonly #failures = new Map<string, number>();
+
+  constructor(parts: ControlParts) {
+    this.#parts = parts;
+  }
+
+  async reconcile(item: ItemRef): Promise<void> {
+    const key = itemKey(item);
+    const log = this.#parts.log.child({ item: key });
+    const { ledger, queues } = this.#parts;
+    let wakeAt: number | null;
+    try {
+      wakeAt = await new Visit({ ...this.#parts, log }, item).settle();
+      this.#failures.delete(key);
+    } catch (err) {
+      const failures = (this.#failures.get(key) ?? 0) + 1;
+      const retryAt = err instanceof Unavailable ? err.retryAt : undefined;
+      if (!retryAt) this.#failures.set(key, failures);
+      wakeAt = Math.ceil(retryAt ?? Date.now() + Math.min(500 * 2 ** failures, LONGEST_RETRY_MS));
+      if (err instanceof Unavailable)
+        log.warn({ cause: err.message, wakeAt }, "GitHub is not available for an item");
+      else log.error({ err, wakeAt }, "A reconcile failed");
+    }
+    await ledger.setDue(item, wakeAt);
+    if (wakeAt !== null) await queues.wakeAt(item, wakeAt);
+  }
+}
+
+class Visit {
+  readonly #parts: ControlParts;
+  readonly #began = Date.now();
+  /** As the job names it, which may be under a newer installation than the record does. */
+  readonly #asked: ItemRef;
+  #stored: StoredItem;
+
+  constructor(parts: ControlParts, item: ItemRef) {
+    this.#parts = parts;
+    this.#asked = item;
+    this.#stored = { record: newRecord(item, this.#began), revision: 0 };
+  }
+
+  /** Returns when to look again. */
+  async settle(): Promise<number | null> {
+    const { ledger, log } = this.#parts;
+    const item = this.#asked;
+    this.#stored = (await ledger.load(item)) ?? this.#stored;
+    const [owner] = await ledger.watchers(item.repository.id, topic.pull(item.number));
+    let snapshot = owner ? await this.#handOverTo(owner) : await this.#observe({ wholeThread: false }, {});
+    if (snapshot) await this.#resumeRuns(snapshot);
+
+    for (let decisions = 0; snapshot; decisions++) {
+      if (decisions === MAX_DECISIONS) throw new Error("The item does not settle.");
+      const decision = decide(snapshot, Date.now());
+      await this.#store(decision.record, decision.orders);
+      if (decision.actions.length === 0) {
+        log.debug({ status: decision.status }, "An item settled");
+        return decision.wakeAt ?? (decision.record.runs.length > 0 ? Date.now() + RUN_CHECK_MS : null);
+      }
+      snapshot = await this.#act({ ...snapshot, record: decision.record }, decision);
+    }
+    if (this.#stored.revision > 0) await this.#store(park(this.#stored.record), []);
+    return null;
+  }
+
+  async #act(decided: Snapshot, { actions }: Decision): Promise<Snapshot | null> {
+    let snapshot = decided;
+    for (const action of actions) {
+      if (action.kind === "observe") return this.#observe(action, snapshot.writers);
+      const outcome = await apply(this.#parts, snapshot, action);
+      const stale = outdates(snapshot, outcome);
+      snapshot = learn(snapshot, outcome, Date.now());
+      await this.#store(snapshot.record, []);
+      if (stale) return this.#observe({ wholeThread: false }, snapshot.writers);
+    }
+    return snapshot;
+  }
+
+  /** Null if the item is out of reach, or belongs to another. */
+  async #observe(
+    { wholeThread }: { wholeThread: boolean },
+    writers: Snapshot["writers"],
+  ): Promise<Snapshot | null> {
+    const { ledger, runs, observer, policy } = this.#parts;
+    const { record } = this.#stored;
+    const repository = await enrol(this.#parts, this.#asked.repository).catch(
+      ifRefused([403, 404], () => null),
+    );
+    if (!repository) return null;
+    const item = { repository: refOf(repository), number: record.item.number };
+    const base = lineOf(record);
+    const line = base === null ? null : await ledger.line(repository.id, base);
+    const lookup = {
+      pull: record.work?.pull ?? null,
+      from: wholeThread || !record.work ? 0 : record.consumed.from,
+    };
+    const github = await observer.observe(item, lookup);
+    if (!github) return null;
+    const issue = github.kind === "pull" && github.pull?.ours ? issueOfBranch(github.pull.branch) : undefined;
+    if (issue) return this.#handOverTo(issue);
+
+    const [enginePauses, ...states] = await Promise.all([
+      runs.enginePauses(),
+      ...record.runs.map(async ({ id }) => [id, await runs.state(id)] as const),
+    ]);
+    return {
+      ...policy,
+      github,
+      record: { ...record, item },
+      runs: Object.fromEntries(states),
+      since: repository.since,
+      observedAt: this.#began,
+      enginePauses,
+      line,
+      writers,
+      ciEvidence: null,
+    };
+  }
+
+  /** An issue's pull request is part of that issue's item. */
+  async #handOverTo(number: number): Promise<null> {
+    await this.#parts.queues.wake({ repository: this.#asked.repository, number });
+    return null;
+  }
+
+  /** The last process may have died between recording a run, or its end, and telling the queue. */
+  async #resumeRuns({ record, runs }: Snapshot): Promise<void> {
+    for (const { id, cancelled } of record.runs) {
+      if (cancelled) await this.#parts.runs.cancel(id);
+      if (runs[id]?.state === "queued") await this.#parts.queues.run(id);
+    }
+  }
+
+  async #store(record: ItemRecord, orders: RunOrder[]): Promise<void> {
+    const { ledger, runs, queues } = this.#parts;
+    const before = this.#stored.record;
+    if (isDeepStrictEqual(before, record)) return;
+    this.#stored = await ledger.save(this.#stored, record, orders);
+    await Promise.all(orders.map(({ id }) => queues.run(id)));
+    for (const { id, cancelled } of record.runs) {
+      if (!cancelled || before.runs.some((run) => run.id === id && run.cancelled)) continue;
+      await runs.cancel(id);
+      // A run that never began has ended by now, and no worker may be free to say so.
+      if ((await runs.state(id)).state === "finished") await queues.wake(record.item);
+    }
+    const left = lineOf(before);
+    const next =
+      left !== null && left !== lineOf(record) ? await ledger.line(record.item.repository.id, left) : null;
+    if (next) await queues.wake({ repository: record.item.repository, number: next.first });
+  }
+}
+
+/** Whether a write has changed what the next decision rests on. */
+function outdates({ record, github }: Snapshot, outcome: Outcome): boolean {
+  if (outcome.kind !== "sent")
+    return (
+      ["pull-opened", "branch-moved", "merge-refused", "enqueued"].includes(outcome.kind) ||
+      (outcome.kind === "pushed" && github.pull !== null)
+    );
+  const kind = record.outbox.find(({ id }) => id === outcome.id)?.write.kind;
+  const rules = github.base?.rules;
+  if (kind === "check") return rules?.requiredChecks.includes(REVIEW_CHECK) ?? false;
+  if (kind === "review" || kind === "resolve") return rules?.requiresResolvedThreads ?? false;
+  return kind === "set-draft" || kind === "edit-pull" || kind === "dequeue";
+}

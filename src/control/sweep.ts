@@ -1,0 +1,120 @@
+/** Finds what webhooks missed. Its reads are conditional, and it only ever wakes items. */
+import type { Installation } from "../adapters/github/github.ts";
+import {
+  type ListedItem,
+  type ListedRepository,
+  listChanged,
+  listRepositories,
+} from "../adapters/github/listings.ts";
+import { targetOf } from "../adapters/github/repository.ts";
+import { topic } from "../core/model/topics.ts";
+import type { RepositoryRef } from "../core/model/work.ts";
+import { isFactoryLabel } from "../core/names.ts";
+import { enrol, refOf } from "./enrol.ts";
+import { wakeIfKnown, wakeWatchers } from "./hints.ts";
+import type { ControlParts } from "./parts.ts";
+
+/** GitHub's lists lag a little, and its times are whole seconds. */
+const OVERLAP_MS = 5000;
+
+export async function sweep(parts: ControlParts): Promise<void> {
+  const { github, registry, log } = parts;
+  await wakeDue(parts, Date.now());
+  const live = new Set<number>();
+  for await (const installation of github.installations()) {
+    live.add(installation.id);
+    await sweepInstallation(parts, installation).catch((error: Error) =>
+      log.warn({ installation: installation.id, cause: error.message }, "An installation could not be swept"),
+    );
+  }
+  for (const { id } of await registry.installations.all()) {
+    if (live.has(id)) continue;
+    await forgetOthers(parts, id, new Set());
+    await registry.installations.delete(id);
+  }
+}
+
+/** Items whose timer should have fired by this time. */
+export async function wakeDue({ ledger, registry, queues }: ControlParts, time: number): Promise<void> {
+  for (const { repositoryId, number } of await ledger.dueBy(time)) {
+    const repository = await registry.repositories.get(repositoryId);
+    if (repository) await queues.wake({ repository: refOf(repository), number });
+  }
+}
+
+async function sweepInstallation(parts: ControlParts, installation: Installation): Promise<void> {
+  const { github, registry, log } = parts;
+  const { id, createdAt, standing, suspended } = installation;
+  const known = await registry.installations.get(id);
+  const began = Date.now();
+  if (known && known.standing !== standing) {
+    if (!suspended) await github.permissions(id, { refresh: true });
+    for (const repository of await repositoriesOf(parts, id))
+      await wakeWatchers(parts, repository, [topic.open]);
+  }
+  await registry.installations.set({ id, createdAt, standing, listedAt: known?.listedAt ?? 0 });
+  if (suspended) return;
+
+  const listed = new Set<number>();
+  for await (const repository of listRepositories(github.api(id))) {
+    listed.add(repository.id);
+    await sweepRepository(parts, id, repository).catch((error: Error) =>
+      log.warn({ repository: repository.full_name, cause: error.message }, "A repository could not be swept"),
+    );
+  }
+  await forgetOthers(parts, id, listed);
+  await registry.installations.set({ id, createdAt, standing, listedAt: began });
+}
+
+async function repositoriesOf({ registry }: ControlParts, installationId: number): Promise<RepositoryRef[]> {
+  return (await registry.repositories.all())
+    .filter((repository) => repository.installationId === installationId)
+    .map(refOf);
+}
+
+/** Their items are woken to find themselves out of reach, which ends their runs. */
+async function forgetOthers(parts: ControlParts, installationId: number, listed: Set<number>): Promise<void> {
+  for (const repository of await repositoriesOf(parts, installationId)) {
+    if (listed.has(repository.id)) continue;
+    await Promise.all([
+      parts.registry.repositories.delete(repository.id),
+      parts.registry.sweepMarks.delete(repository.id),
+    ]);
+    await wakeWatchers(parts, repository, [topic.open]);
+  }
+}
+
+async function sweepRepository(
+  parts: ControlParts,
+  installationId: number,
+  listed: ListedRepository,
+): Promise<void> {
+  const { github, registry, queues } = parts;
+  const repository = { id: listed.id, nodeId: listed.node_id, installationId };
+  const { since } = await enrol(parts, repository);
+  if (listed.archived) return;
+  const mark = await registry.sweepMarks.get(listed.id);
+  const began = Date.now();
+  // A push may have moved a base, or mended the manifest.
+  if (mark?.pushedAt !== listed.pushed_at) await wakeWatchers(parts, repository, [topic.open]);
+
+  const from = mark?.readUpTo ?? since;
+  const changed = await listChanged(targetOf(github.api(installationId), repository, listed.full_name), from);
+  for (const item of changed) {
+    const ref = { repository, number: item.number };
+    await (mayHoldTrigger(item) ? queues.wake(ref) : wakeIfKnown(parts, ref));
+  }
+  const newest = changed[0]?.updated_at;
+  // GitHub's own times move the mark, so that our clock being ahead cannot make it skip a change.
+  const readUpTo = newest === undefined ? from : Math.max(from, Math.min(newest + 1, began - OVERLAP_MS));
+  if (readUpTo !== mark?.readUpTo || listed.pushed_at !== mark.pushedAt) {
+    await registry.sweepMarks.set({ id: listed.id, readUpTo, pushedAt: listed.pushed_at });
+  }
+}
+
+function mayHoldTrigger({ state, comments, labels, pull_request }: ListedItem): boolean {
+  return (
+    state === "open" &&
+    (comments > 0 || pull_request !== undefined || labels.some(({ name }) => isFactoryLabel(name)))
+  );
+}

@@ -1,0 +1,74 @@
+/** Which key a webhook puts in the queue. Nothing else in a payload is believed: the job reads GitHub afresh. */
+import { z } from "zod";
+import type { Hint } from "../adapters/store/queues.ts";
+import { mayHoldCommand } from "../core/commands.ts";
+import { topic } from "../core/model/topics.ts";
+import type { ItemRef } from "../core/model/work.ts";
+import { isFactoryLabel, REVIEW_CHECK } from "../core/names.ts";
+
+export type Key = { kind: "item"; item: ItemRef } | Exclude<Hint, { kind: "timer" }>;
+
+const said = z.object({ body: z.string().nullish() }).optional();
+const numbered = z
+  .object({ number: z.number(), labels: z.array(z.object({ name: z.string() })).default([]) })
+  .optional();
+
+const payloadSchema = z.object({
+  action: z.string().optional(),
+  installation: z.object({ id: z.number() }).optional(),
+  repository: z
+    .object({ id: z.number(), node_id: z.string(), default_branch: z.string().optional() })
+    .optional(),
+  sender: z.object({ login: z.string() }).nullish(),
+  issue: numbered,
+  pull_request: numbered,
+  comment: said,
+  review: said,
+  ref: z.string().optional(),
+  sha: z.string().optional(),
+  check_run: z.object({ name: z.string(), head_sha: z.string() }).optional(),
+  merge_group: z.object({ head_ref: z.string() }).optional(),
+});
+
+/** These change a pull request's head, which `review: all` and `/factory merge` must know of. */
+const NEW_HEAD = ["opened", "reopened", "synchronize", "ready_for_review"];
+
+export function keyOf(event: string, body: unknown, appLogin: string | undefined): Key | undefined {
+  if (event === "installation" || event === "installation_repositories") return { kind: "sweep" };
+  const payload = payloadSchema.parse(body);
+  const { installation, action = "" } = payload;
+  if (!installation || !payload.repository) return undefined;
+  const repository = {
+    id: payload.repository.id,
+    nodeId: payload.repository.node_id,
+    installationId: installation.id,
+  };
+  const about = (...topics: string[]): Key => ({ kind: "topics", repository, topics });
+
+  if (event === "push") {
+    const branch = payload.ref?.match(/^refs\/heads\/(.+)/)?.[1];
+    if (!branch) return undefined;
+    return about(
+      topic.branch(branch),
+      ...(branch === payload.repository.default_branch ? [topic.defaultBranch] : []),
+    );
+  }
+  if (event === "status" && payload.sha) return about(topic.commit(payload.sha));
+  if (payload.check_run)
+    return payload.check_run.name === REVIEW_CHECK
+      ? undefined
+      : about(topic.commit(payload.check_run.head_sha));
+  const queued = payload.merge_group?.head_ref.match(/\/pr-(\d+)-\w+$/)?.[1];
+  if (queued) return { kind: "if-known", item: { repository, number: Number(queued) } };
+
+  const subject = payload.issue ?? payload.pull_request;
+  // The reconcile that made a write knows of it. A merge queue merges later, in our name.
+  const echo = appLogin !== undefined && payload.sender?.login === appLogin;
+  if (!subject || (echo && !(event === "pull_request" && ["closed", "dequeued"].includes(action))))
+    return undefined;
+  const mayStartWork =
+    subject.labels.some(({ name }) => isFactoryLabel(name)) ||
+    mayHoldCommand((payload.comment ?? payload.review)?.body ?? "") ||
+    (event === "pull_request" && NEW_HEAD.includes(action));
+  return { kind: mayStartWork ? "item" : "if-known", item: { repository, number: subject.number } };
+}

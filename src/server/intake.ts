@@ -1,0 +1,78 @@
+/** Webhook intake: Probot verifies a delivery, and it is answered 2xx only once its key is in Redis. */
+import type { IncomingMessage, ServerResponse } from "node:http";
+import type { Logger } from "pino";
+import { Probot } from "probot";
+import readBody from "raw-body";
+import { within } from "../adapters/store/deadline.ts";
+import type { Queues } from "../adapters/store/queues.ts";
+import { type Key, keyOf } from "./events.ts";
+import { answer } from "./http.ts";
+
+export const WEBHOOK_PATH = "/api/github/webhooks";
+
+/** GitHub sends nothing larger. Probot would buffer any size before it checks the signature. */
+const MAX_BODY_BYTES = 25 * 1024 * 1024;
+/** At 9 s Probot answers 202 by itself, whatever becomes of the delivery. */
+const STORE_DEADLINE_MS = 3000;
+
+export interface IntakeSetup {
+  appId: number;
+  privateKey: string;
+  secret: string | undefined;
+  queues: Queues;
+  appLogin(): string | undefined;
+  log: Logger;
+}
+
+export type Handler = (request: IncomingMessage, response: ServerResponse) => Promise<void>;
+
+export async function createIntake({
+  appId,
+  privateKey,
+  secret,
+  queues,
+  appLogin,
+  log,
+}: IntakeSetup): Promise<Handler> {
+  // Given no secret, Probot would accept deliveries signed with "development".
+  if (!secret)
+    return async (_, response) =>
+      answer(response, 503, "WEBHOOK_SECRET is not set, so no delivery is accepted.");
+
+  // Probot's own error logs hold whole payloads.
+  const probot = new Probot({
+    appId,
+    privateKey,
+    secret,
+    webhookPath: WEBHOOK_PATH,
+    log: log.child({}, { level: "silent" }),
+  });
+  const store = (key: Key): Promise<void> => (key.kind === "item" ? queues.wake(key.item) : queues.hint(key));
+  probot.onAny(async ({ id, name, payload }) => {
+    const key = keyOf(name, payload, appLogin());
+    log.debug({ delivery: id, event: name, key }, "A delivery arrived");
+    if (key) await within(STORE_DEADLINE_MS, store(key), "Redis did not answer in time.");
+  });
+  const verifyAndReceive = await probot.getNodeMiddleware();
+
+  return async (request, response) => {
+    try {
+      const length = request.headers["content-length"];
+      Object.assign(request, {
+        body: await readBody(request, { length, limit: MAX_BODY_BYTES, encoding: "utf8" }),
+      });
+    } catch (error) {
+      const { status = 400, message } = error as readBody.RawBodyError;
+      // Drained, so that the sender can read the answer.
+      request.resume();
+      return answer(response, status, status === 413 ? "The body is over 25 MB." : message);
+    }
+    await verifyAndReceive(request, response);
+    if (response.statusCode >= 400) {
+      log.warn(
+        { delivery: request.headers["x-github-delivery"], status: response.statusCode },
+        "A delivery was not accepted",
+      );
+    }
+  };
+}

@@ -1,0 +1,154 @@
+/** Factory, the simulated GitHub and the scripted model, wired together. The demo and the bench use it too. */
+import { mkdtemp } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { Redis } from "ioredis";
+import { removeBoxFolder } from "../../src/adapters/sandbox/folder.ts";
+import { privateRedisPath } from "../../src/adapters/store/private-redis.ts";
+import { type Model, startModel } from "../model/index.ts";
+import { type Simulator, type SimulatorOptions, startSimulator } from "../simulator/index.ts";
+import { type Environment, FactoryProcess, type LogLine } from "./factory-process.ts";
+
+export interface WorldOptions {
+  github?: SimulatorOptions;
+  /** Laid over the defaults. Undefined takes a setting away. */
+  env?: Environment;
+  /** The cheap shell agent by default. */
+  engine?: "claude" | "command";
+  onLog?: (line: LogLine) => void;
+}
+
+const QUEUES = ["items", "hints", "runs"];
+/** Timers this near are part of what is going on. Later ones are waits. */
+const SOON_MS = 2500;
+
+export async function until<T>(
+  what: string,
+  probe: () => T | Promise<T>,
+  timeoutMs = 30_000,
+): Promise<NonNullable<T>> {
+  const deadline = Date.now() + timeoutMs;
+  for (;;) {
+    const value = await probe();
+    if (value) return value;
+    if (Date.now() > deadline) throw new Error(`Gave up waiting until ${what}.`);
+    await sleep(5);
+  }
+}
+
+export class World {
+  readonly github: Simulator;
+  readonly model: Model;
+  readonly home: string;
+  readonly processes: FactoryProcess[] = [];
+  readonly #options: WorldOptions;
+  #redis: Redis | undefined;
+  #redisUrl: string | undefined;
+  #server: FactoryProcess | undefined;
+  url = "";
+
+  private constructor(github: Simulator, model: Model, home: string, options: WorldOptions) {
+    this.github = github;
+    this.model = model;
+    this.home = home;
+    this.#options = options;
+  }
+
+  /** Factory is not running until `start`. */
+  static async create(options: WorldOptions = {}): Promise<World> {
+    const [github, model, home] = await Promise.all([
+      startSimulator(options.github),
+      startModel(),
+      mkdtemp(join(tmpdir(), "factory-world-")),
+    ]);
+    return new World(github, model, home, options);
+  }
+
+  get dataDir(): string {
+    return join(this.home, "data");
+  }
+
+  get logs(): LogLine[] {
+    return this.processes.flatMap(({ logs }) => logs);
+  }
+
+  get server(): FactoryProcess {
+    if (!this.#server) throw new Error("Factory is not running.");
+    return this.#server;
+  }
+
+  get redis(): Redis {
+    this.#redis ??= new Redis(this.#redisUrl ?? privateRedisPath(this.dataDir), {
+      maxRetriesPerRequest: null,
+      retryStrategy: () => 20,
+    }).on("error", () => {});
+    return this.#redis;
+  }
+
+  environment(more: Environment = {}): Environment {
+    const { github, model } = this;
+    return {
+      APP_ID: String(github.appId),
+      PRIVATE_KEY: github.privateKey,
+      WEBHOOK_SECRET: github.webhookSecret,
+      GITHUB_API_URL: github.apiUrl,
+      ANTHROPIC_BASE_URL: model.url,
+      ANTHROPIC_API_KEY: model.apiKey,
+      PORT: "0",
+      FACTORY_DATA_DIR: this.dataDir,
+      FACTORY_SANDBOX: "bubblewrap",
+      FACTORY_ENGINE: this.#options.engine ?? "command",
+      FACTORY_AGENT_COMMAND: model.agentCommand,
+      ...this.#options.env,
+      ...more,
+    };
+  }
+
+  async start(env: Environment = {}): Promise<void> {
+    this.#redisUrl = this.environment(env).REDIS_URL;
+    this.#server = this.#spawn("serve", env);
+    this.url = (await this.#server.ready).url as string;
+    this.github.setWebhookUrl(`${this.url}/api/github/webhooks`);
+  }
+
+  async addWorker(env: Environment = {}): Promise<FactoryProcess> {
+    const worker = this.#spawn("worker", env);
+    await worker.ready;
+    return worker;
+  }
+
+  /** Returns the exit code. */
+  halt(signal?: NodeJS.Signals): Promise<number | null> {
+    this.github.setWebhookUrl(undefined);
+    return this.server.stop(signal);
+  }
+
+  /** Resolves when every delivery is answered, no job is queued or active, and no timer is about to fire. */
+  async settled({ runs = true } = {}): Promise<void> {
+    const queues = QUEUES.filter((name) => runs || name !== "runs");
+    await until("Factory has settled", async () => {
+      await this.github.idle();
+      const seen = this.github.webhooks.deliveries.length + this.github.requests.length;
+      const counts = this.redis.multi().zcount("factory:due", 0, Date.now() + SOON_MS);
+      for (const name of queues) counts.llen(`factory:${name}:wait`).llen(`factory:${name}:active`);
+      const busy = (await counts.exec())?.some(([, count]) => count !== 0);
+      await this.github.idle();
+      return !busy && seen === this.github.webhooks.deliveries.length + this.github.requests.length;
+    });
+  }
+
+  async close(): Promise<void> {
+    await Promise.all(this.processes.filter((one) => one !== this.#server).map((one) => one.stop()));
+    await this.#server?.stop();
+    this.#redis?.disconnect();
+    await Promise.all([this.github.stop(), removeBoxFolder(this.home)]);
+    await this.model.stop();
+  }
+
+  #spawn(command: "serve" | "worker", env: Environment): FactoryProcess {
+    const started = new FactoryProcess(command, this.home, this.environment(env), this.#options.onLog);
+    this.processes.push(started);
+    return started;
+  }
+}
