@@ -12,13 +12,17 @@ const PLEASANTRIES = new Set(
 const APPROVAL =
   /\b(ack|acked|agreed?|amazing|approved|awesome|beautiful|brilliant|cheers|confirmed|cool|done|excellent|fair|fine|fixed|good|got it|great|lgtm|i like|love|lovely|makes sense|much better|neat|nice|nicely|noted|ok|okay|perfect|resolved|sgtm|ship it|sweet|thanks?|thx|ty|works|wow)\b/;
 
+/** A question, code, or a sign that says no without a word. */
+const OBJECTION = /[?？؟`👎❌❓🚫⛔🛑😕]|:(-1|thumbsdown|x|question|no_entry\w{0,5}|stop_sign|confused):/u;
+
 export function isChatter(text: string): boolean {
-  const said = text
-    .replace(/^\s*>.*$/gm, "")
+  const unquoted = text.replace(/^[ \t]*>.*$/gm, "");
+  if (OBJECTION.test(unquoted)) return false;
+  const said = unquoted
     .replace(/:[\w+-]{1,40}:|@[\w[\]-]+|\+1\b/g, "")
     .replace(/['’]/g, "")
     .toLowerCase();
-  if (/[?`]|(?<!the |quick |nice |good |great )\b(fix|update|clean) (it|this|that|the|all)\b/.test(said))
+  if (/(?<!the |quick |nice |good |great )\b(fix|update|clean) (it|this|that|the|all)\b/.test(said))
     return false;
   const words = said.match(/[\p{L}\p{N}]+/gu) ?? [];
   return (

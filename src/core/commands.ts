@@ -42,7 +42,7 @@ export type Command =
   | { mistake: "needs-text" | "mid-sentence"; word: CommandName };
 
 const COMMANDS_PER_COMMENT = 5;
-const INVOCATION = /(?<=^|\s)\/factory(?:[^\S\n]+(\S+)|(?=[^\S\n]*$))/gim;
+const INVOCATION = /(?:(?<=^|\n)([^\S\n]*)|(?<=\s))\/factory(?:[^\S\n]+(\S+)|(?=[^\S\n]*(?:\n|$)))/gi;
 
 export function mayHoldCommand(body: string): boolean {
   return /\/factory\b/i.test(body);
@@ -73,22 +73,30 @@ interface Invocation {
 function invocationsIn(body: string): Invocation[] {
   const found: Invocation[] = [];
   for (const block of blocksOf(body, { html: true }) ?? []) {
-    if (block.kind !== "text") continue;
-    const spans = codeSpansOf(body, block, { html: true });
-    for (const match of body.slice(block.start, block.end).matchAll(INVOCATION)) {
+    const text = body.slice(block.start, block.end);
+    // Only a quoted paragraph's first line needs its `>`: GitHub shows the rest in the quote too.
+    if (block.kind !== "text" || /^[\s*+\d.)-]*>/.test(text)) continue;
+    const spans = codeSpansOf(body, block, { html: true }).reverse();
+    for (const match of text.matchAll(INVOCATION)) {
       if (found.length > COMMANDS_PER_COMMENT) return found;
+      const [whole, indent, typed] = match;
       const start = block.start + match.index;
-      const before = body.slice(body.lastIndexOf("\n", start) + 1, start);
-      if (/^[\s*+\d.)-]*>/.test(before) || spans.some((span) => span.start < start && start < span.end))
-        continue;
-      const startsLine = before.trim() === "";
-      const word = (match[1] ?? (startsLine ? "help" : "")).toLowerCase().replace(/[.,:;!?]{1,9}$/, "");
-      // Inside a sentence, "/factory" before any other word is only talk about Factory.
-      if (startsLine || isCommandName(word))
-        found.push({ word, start, end: start + match[0].length, startsLine });
+      while ((spans.at(-1)?.end ?? Infinity) <= start) spans.pop();
+      if ((spans.at(-1)?.start ?? Infinity) < start) continue;
+      const startsLine = indent !== undefined;
+      const word = (typed ?? (startsLine ? "help" : "")).toLowerCase().replace(/[.,:;!?]{1,9}$/, "");
+      // Inside a sentence, "/factory" is only talk when no command follows, or in another command's text.
+      if (startsLine || (isCommandName(word) && !takesText(found.at(-1))))
+        found.push({ word, start, end: start + whole.length, startsLine });
     }
   }
   return found;
+}
+
+function takesText(invocation: Invocation | undefined): boolean {
+  return (
+    invocation !== undefined && isCommandName(invocation.word) && "argument" in COMMANDS[invocation.word]
+  );
 }
 
 export function commandNames(): CommandName[] {

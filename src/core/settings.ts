@@ -26,8 +26,8 @@ export const settingsSchema = z.object({
   HOST: text.default("127.0.0.1"),
   PORT: z.coerce
     .number({ error: "must be a number" })
-    .int()
-    .min(0)
+    .int("must be a whole number")
+    .min(0, "must be 0 at least")
     .max(65_535, "must be 65535 at most")
     .default(3000),
   REDIS_URL: z.url({ protocol: /^rediss?$/, error: "must be a redis:// or rediss:// URL" }).optional(),
@@ -67,11 +67,12 @@ export function readSettings(environment: Record<string, string | undefined>): S
   const given = Object.entries(environment).flatMap(([name, value]) =>
     value?.trim() ? [[name, value.trim()] as const] : [],
   );
-  const result = settingsSchema.safeParse(Object.fromEntries(given));
+  const values = Object.fromEntries(given);
+  const result = settingsSchema.safeParse(values);
   const problems = [
     ...(result.error?.issues.map(({ path, message }) => `${String(path[0])} ${message}.`) ?? []),
     ...given.flatMap(([name]) => mistyped(name) ?? []),
-    ...(result.data ? contradictions(result.data) : []),
+    ...contradictions(values),
   ];
   if (result.data && problems.length === 0) return result.data;
   throw new Error(["The settings cannot be used. See docs/configuration.md.", ...problems].join("\n- "));
@@ -86,9 +87,10 @@ function mistyped(name: string): string | undefined {
   return meant && `${name} is not a setting. Did you mean FACTORY_${meant}?`;
 }
 
-function contradictions(settings: Settings): string[] {
-  const noKey = !settings.PRIVATE_KEY && !settings.PRIVATE_KEY_PATH;
-  const noCommand = settings.FACTORY_ENGINE === "command" && !settings.FACTORY_AGENT_COMMAND;
+/** Read from what was given, so that these are reported together with every other problem. */
+function contradictions(given: Record<string, string>): string[] {
+  const noKey = !given.PRIVATE_KEY && !given.PRIVATE_KEY_PATH;
+  const noCommand = given.FACTORY_ENGINE?.toLowerCase() === "command" && !given.FACTORY_AGENT_COMMAND;
   return [
     ...(noKey ? ["PRIVATE_KEY or PRIVATE_KEY_PATH must be set."] : []),
     ...(noCommand ? ["FACTORY_AGENT_COMMAND must be set for the command engine."] : []),

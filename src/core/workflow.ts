@@ -76,7 +76,7 @@ function ofStep(step: Step, place: Place): Progress {
   const path = place.prefix + step.id;
   if (step.kind === "loop") return inLoop(step.steps, step.tries, path, place);
   if (step.kind === "parallel") return together(step.steps, { ...place, prefix: `${path}/` });
-  const result = place.results[path];
+  const result = Object.hasOwn(place.results, path) ? place.results[path] : undefined;
   if (result === undefined) return { state: "due", steps: [{ path, step, feedback: place.feedback }] };
   return result === "passed" ? { state: "passed" } : { state: "failed", feedback: [result] };
 }
