@@ -30,8 +30,6 @@ export function reasonToRefuse(
   for (const { path, patch } of files) {
     const secret = findSecret(path, knownSecrets) ?? addedSecret(patch, knownSecrets);
     if (secret) return say.secretInChange(secret, path);
-    // As our own merges write them. Fixtures that merely show a conflict name a branch.
-    if (/\n\+>{7} [0-9a-f]{40}\r?\n/.test(patch)) return say.conflictMarkers(path);
     if (patch.includes("\nnew file mode 160000\n") && !paths.includes(".gitmodules"))
       return say.nestedRepository(path);
   }

@@ -1,5 +1,6 @@
 /** A run of an agent that changes the code. */
 import type { AgentOrder, RunEnding } from "../core/model/run.ts";
+import type { Conflict } from "../core/model/work.ts";
 import * as say from "../core/wording/runs.ts";
 import { builderPrompt } from "../playbook/prompt.ts";
 import { askAgent } from "./agent.ts";
@@ -40,7 +41,16 @@ export async function build(job: Job<AgentOrder>): Promise<Done> {
     ? `Merge ${conflict.with.slice(0, 7)}`
     : answer?.title || order.description?.title || order.task.title;
   const tip = await workspace.collect(message, "all");
-  return { ending, tip: tip && (await adoptCommits(job, start, tip)) };
+  if (!tip || (conflict && (await holdsMarkers(job, tip, conflict)))) return { ending };
+  return { ending, tip: await adoptCommits(job, start, tip) };
+}
+
+/** Such a merge is dropped, so the gate meets the conflict again. */
+async function holdsMarkers({ scratch }: Job, tip: string, conflict: Conflict): Promise<boolean> {
+  for (const path of conflict.files) {
+    if ((await scratch.read(tip, path))?.includes(`>>>>>>> ${conflict.with}`)) return true;
+  }
+  return false;
 }
 
 /** Only then is it a builder's to mend. Otherwise the model would be paid to watch it fail. */

@@ -13,7 +13,8 @@ export interface LoggedCommit extends NewCommit {
   id: string;
 }
 
-export type PushResult = { kind: "pushed" } | { kind: "moved" } | { kind: "refused"; message: string };
+export type PushResult =
+  { kind: "pushed" } | { kind: "moved" } | { kind: "refused" | "unclear"; message: string };
 
 const PLAIN_DIFF = ["--no-ext-diff", "--no-textconv", "--no-color"];
 
@@ -166,13 +167,13 @@ export class Scratch {
     const args = ["push", "--porcelain", "--", this.#url, `${commit}:${ref}`];
     const { exitCode, text, stderr } = await this.#git(args, {
       token: await this.#pushToken(),
-      answers: [1],
+      answers: [1, 128],
     });
     if (exitCode === 0) return { kind: "pushed" };
     if (/\[rejected\]|cannot lock ref|failed to update ref/.test(text)) return { kind: "moved" };
     const refusal = /\[remote rejected\].*/.exec(text)?.[0];
     if (!refusal || /internal server error|timed? ?out/i.test(refusal))
-      throw new GitError(`git push failed: ${stderr}`);
+      return { kind: "unclear", message: stderr };
     return { kind: "refused", message: [...(stderr.match(/^remote: .*\S/gm) ?? []), refusal].join("\n") };
   }
 

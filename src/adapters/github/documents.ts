@@ -62,7 +62,7 @@ const PULL = `fragment Pull on PullRequest {
       __typename
       ... on RenamedTitleEvent { ${EVENT} }
       ... on RemovedFromMergeQueueEvent { ${EVENT} }
-      ... on ReviewDismissedEvent { ${EVENT} pullRequestCommit { id } review { author ${ACTOR} } }
+      ... on ReviewDismissedEvent { ${EVENT} pullRequestCommit { commit { oid } } review { author ${ACTOR} } }
     }
   }
 }`;

@@ -69,7 +69,9 @@ export class Observer {
     const manifest = this.#manifestOf(repository);
     const baseName = "manifest" in manifest ? manifest.manifest["base-branch"] : undefined;
     const base =
-      pullReply?.state === "OPEN" ? pullReply.baseRef : await branchNamed(api, repository, baseName);
+      pullReply && (!issue || pullReply.state === "OPEN")
+        ? pullReply.baseRef
+        : await branchNamed(api, repository, baseName);
     return {
       appLogin,
       repository: {

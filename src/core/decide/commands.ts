@@ -5,7 +5,17 @@ import type { Comment } from "../model/facts.ts";
 import type { Errand } from "../model/record.ts";
 import * as reply from "../wording/replies.ts";
 import { askAccess, authorsOf, noteOf } from "./access.ts";
-import { activeWork, allComments, comment, headOf, type Item, type Next, openPull, owe } from "./item.ts";
+import {
+  activeWork,
+  allComments,
+  comment,
+  headOf,
+  type Item,
+  type Next,
+  openPull,
+  owe,
+  reviewablePull,
+} from "./item.ts";
 import { halt, resume } from "./pass.ts";
 import { addRemark, remarksStillOpen } from "./remarks.ts";
 import { readThreadFirst, startWork, workOnPull } from "./start.ts";
@@ -76,7 +86,7 @@ export function obeyCommands(
 
 function unmetNeed(item: Item, name: CommandName): string | undefined {
   const { needs } = COMMANDS[name];
-  if (needs === "nothing") return undefined;
+  if (needs === "nothing" || (needs === "pull" && reviewablePull(item))) return undefined;
   if (!item.github.subject.open) return reply.closed(name);
   if (needs === "open") return undefined;
   const pull = openPull(item);

@@ -4,7 +4,7 @@ import type { RunEnding } from "../model/run.ts";
 import * as say from "../wording/reasons.ts";
 import * as reply from "../wording/replies.ts";
 import { askAccess, isWriter } from "./access.ts";
-import { activeWork, comment, headOf, type Item, type Next, openPull } from "./item.ts";
+import { activeWork, comment, headOf, type Item, type Next, openPull, reviewablePull } from "./item.ts";
 import { ERRAND } from "./pass.ts";
 import { takeReview } from "./reviews.ts";
 import { allowanceProblem, groundOf, orderAgent, pauseBefore } from "./runs.ts";
@@ -53,7 +53,7 @@ function needsReview(item: Item): boolean {
   const { review, approved } = item.record;
   const work = activeWork(item);
   const workflowWill = work !== null && !work.halt;
-  return openPull(item) !== null && !workflowWill && ![review?.commit, approved].includes(headOf(item));
+  return reviewablePull(item) !== null && !workflowWill && ![review?.commit, approved].includes(headOf(item));
 }
 
 export function takeErrandResult(item: Item, ending: RunEnding): void {

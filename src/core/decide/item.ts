@@ -82,6 +82,12 @@ export function openPull({ github }: Item): Pull | null {
   return github.pull?.open ? github.pull : null;
 }
 
+/** GitHub closes a pull request whose fork is deleted, and keeps its commits. It can still be reviewed. */
+export function reviewablePull(item: Item): Pull | null {
+  const { kind, pull } = item.github;
+  return kind === "pull" && !pull?.merged ? pull : openPull(item);
+}
+
 export function branchOf(item: Item): string {
   return openPull(item)?.branch ?? issueBranch(item.record.item.number);
 }

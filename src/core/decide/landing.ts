@@ -35,8 +35,9 @@ export function land(item: Item, work: Work, ground: Ground): Next | undefined {
   if (gate?.commit !== head || !gate.ranCommands || work.unpublished || item.record.approved !== head) {
     return recheck(item, work, { updating: false });
   }
-  // The verdict must be on GitHub before anything rests on it.
-  if (item.record.outbox.length > 0) return wait("review", waitingForGitHub);
+  // The verdict, and whatever else changes the pull request, must be on GitHub before anything rests on it.
+  if (item.record.outbox.some(({ write }) => write.kind !== "react" && write.kind !== "comment"))
+    return wait("review", waitingForGitHub);
 
   const { base } = ground;
   const behind = gate.base !== base.commit;
@@ -48,7 +49,15 @@ export function land(item: Item, work: Work, ground: Ground): Next | undefined {
 
   if (work.landing?.commit !== head) {
     const since = item.record.head?.seenAt ?? item.now;
-    work.landing = { commit: head, since, rerun: [], superseded: null, enqueuedAt: null, unsureSince: null };
+    work.landing = {
+      commit: head,
+      since,
+      rerun: [],
+      superseded: null,
+      enqueuedAt: null,
+      lastDrop: null,
+      unsureSince: null,
+    };
   }
   const { landing } = work;
   const expected = expectedChecks(item.manifest.checks, base.rules.requiredChecks, work.usualChecks ?? []);
@@ -162,11 +171,16 @@ function throughQueue(item: Item, { work, pull, landing }: Candidate): Next {
   }
   if (landing.enqueuedAt === null) {
     if (pause && pause.until > item.now) return wait("review", pause.reason, pause.until);
+    landing.lastDrop = lastDrop(pull);
     return { action: { kind: "enqueue", pullId: pull.id, commit: pull.head } };
   }
   const { enqueuedAt } = landing;
-  const removed = pull.events.some(({ kind, at }) => kind === "left-queue" && at + 1000 > enqueuedAt);
-  if (!removed) return wait("review", say.inMergeQueue, nextLook(item, enqueuedAt));
+  if (lastDrop(pull) === landing.lastDrop)
+    return wait("review", say.inMergeQueue, nextLook(item, enqueuedAt));
   landing.enqueuedAt = null;
   return halt(item, work, "stuck", say.leftMergeQueue);
+}
+
+function lastDrop({ events }: Pull): string | null {
+  return events.findLast(({ kind }) => kind === "left-queue")?.id ?? null;
 }

@@ -2,7 +2,7 @@
 import type { Work } from "../model/record.ts";
 import { hasName, isStageLabel, issueBranch, STATUS_MARKER, stageLabel } from "../names.ts";
 import * as say from "../wording/reasons.ts";
-import { activeWork, allComments, type Item, openPull, owe } from "./item.ts";
+import { activeWork, allComments, type Item, openPull, owe, reviewablePull } from "./item.ts";
 import { endWork } from "./pass.ts";
 
 /** How long after our own push GitHub may still show the tip before it. */
@@ -42,8 +42,8 @@ export function noticeBase({ record, github }: Item): void {
   record.base = github.base.name;
 }
 
-export function seenHead(item: Item): string | null {
-  return openPull(item)?.head ?? item.github.branchHead;
+function seenHead(item: Item): string | null {
+  return reviewablePull(item)?.head ?? item.github.branchHead;
 }
 
 export function noticeHead(item: Item): void {

@@ -86,7 +86,7 @@ export function answerRemarks(item: Item, work: Work): void {
   work.pass.brief = work.pass.brief.filter(({ kind }) => kind !== "remarks");
   const general: string[] = [];
   for (const { id, author, body, thread } of remarks) {
-    work.task.notes.push({ author, body: thread ? `On ${thread.path}: ${body}` : body });
+    work.notes.push({ author, body: thread ? `On ${thread.path}: ${body}` : body });
     const answer = work.replies.findLast((given) => given.id === id);
     if (!answer) continue;
     const text = reply.toRemark(answer, headOf(item));

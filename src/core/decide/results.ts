@@ -67,7 +67,7 @@ function takeStepResult(item: Item, work: Work, run: LiveRun, { ending, commits 
       work.publishing = run.step;
       return;
     case "replied":
-      work.task.notes.push({ author: run.agent ?? "Factory", body: ending.text });
+      work.notes.push({ author: run.agent ?? "Factory", body: ending.text });
       work.pass.results[run.step] = "passed";
   }
 }

@@ -70,6 +70,7 @@ export function orderAgent(item: Item, ground: Ground, assignment: Assignment): 
   if (first) return first;
 
   const pull = openPull(item);
+  const later = [...(record.work?.notes ?? []), ...record.allowed];
   item.orders.push({
     ...commonOrder(item, ground, step, agent),
     // A review is of what people can see.
@@ -78,7 +79,10 @@ export function orderAgent(item: Item, ground: Ground, assignment: Assignment): 
     agent,
     engine: engineOf(item),
     maxUsd: Math.min(item.limits.runUsd, usdLeft(item)),
-    task: { ...task, notes: [...task.notes, ...record.allowed] },
+    task: {
+      ...task,
+      notes: [...task.notes.filter(({ body }) => !later.some((note) => note.body === body)), ...later],
+    },
     description: pull || record.work?.unpublished ? (record.work?.description ?? null) : null,
     feedback: assignment.feedback ?? [],
     question: assignment.question ?? null,

@@ -77,6 +77,7 @@ function newWork(item: Item, request: Request, pass: Pass, goal: Work["goal"]): 
     requestedBy: request.by,
     startedAt: request.at,
     goal,
+    notes: [],
     pull: null,
     openedAt: null,
     competes: false,

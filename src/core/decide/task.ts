@@ -1,6 +1,6 @@
 /** Freezes the text that agents may read. */
 import { isChatter } from "../chatter.ts";
-import { mayHoldCommand, parseCommands } from "../commands.ts";
+import { parseCommands } from "../commands.ts";
 import type { Comment, Conversation, LinkedPull } from "../model/facts.ts";
 import type { Work } from "../model/record.ts";
 import type { Task } from "../model/work.ts";
@@ -16,7 +16,9 @@ export interface Request {
   on: number;
 }
 
-const COMMENTS_READ = 50;
+/** Each costs a look-up. Comments by those who spoke before them count as outsiders'. */
+const AUTHORS_CHECKED = 50;
+const COMMENTS_READ = 100;
 const ATTEMPTS_READ = 3;
 
 export function textOf({ title, body }: Conversation): Pick<Task, "title" | "body"> {
@@ -36,8 +38,9 @@ export function isEditedSince({ lastEdit, events }: Conversation, request: Reque
 }
 
 function discussion({ github }: Item): Comment[] {
-  const isCommand = (body: string): boolean => mayHoldCommand(body) && parseCommands(body).length > 0;
-  return github.subject.comments.filter(({ ours, body }) => !ours && !isCommand(body)).slice(-COMMENTS_READ);
+  return github.subject.comments.filter(
+    ({ ours, body }) => !ours && !isChatter(body) && parseCommands(body).length === 0,
+  );
 }
 
 function closedAttempts({ github }: Item): LinkedPull[] {
@@ -47,7 +50,8 @@ function closedAttempts({ github }: Item): LinkedPull[] {
 /** Whose access must be known before `readTask`. */
 export function accountsInTask(item: Item): (string | null)[] {
   const attempts = closedAttempts(item).flatMap(({ author, lastWords }) => [author, ...authorsOf(lastWords)]);
-  return [...authorsOf(discussion(item)), ...attempts];
+  const latestFirst = new Set(authorsOf(discussion(item)).reverse());
+  return [...[...latestFirst].slice(0, AUTHORS_CHECKED), ...attempts];
 }
 
 export function readTask(item: Item): Pick<Work, "task" | "withheld"> {
@@ -59,12 +63,10 @@ export function readTask(item: Item): Pick<Work, "task" | "withheld"> {
     lastWords: trustedNotes(item, lastWords),
   }));
   return {
-    task: { ...textOf(subject), notes: trustedNotes(item, said), attempts },
+    task: { ...textOf(subject), notes: trustedNotes(item, said).slice(-COMMENTS_READ), attempts },
     withheld: {
       hiddenText: visibleText(subject.body).hidden,
-      comments: said.some(
-        ({ author, body }) => !isBot(author) && !mayGiveFeedback(item, author) && !isChatter(body),
-      ),
+      comments: said.some(({ author }) => !isBot(author) && !mayGiveFeedback(item, author)),
     },
   };
 }

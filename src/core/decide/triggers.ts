@@ -94,7 +94,7 @@ function takeComment(item: Item, said: Said): Next | undefined {
 
   if (awaitsReply(item) && isWriter(item, said.author) && isReply(item, said)) {
     const asked = work.halt?.reason ?? "";
-    work.task.notes.push({ author: "Factory", body: asked }, noteOf(said));
+    work.notes.push({ author: "Factory", body: asked }, noteOf(said));
     if (item.record.review) item.record.review.answered = true;
     resume(item, work);
   } else if (said.at > work.startedAt && !isBot(said.author) && !isChatter(said.body)) {

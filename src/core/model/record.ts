@@ -69,6 +69,8 @@ const landing = z.object({
   /** Failed attempts that a new attempt should replace. */
   superseded: z.object({ ids: z.array(z.string()), at: z.number() }).nullable(),
   enqueuedAt: z.number().nullable(),
+  /** The last removal from the merge queue before we queued it. */
+  lastDrop: z.string().nullable(),
   /** Since when GitHub has not said whether it can be merged. */
   unsureSince: z.number().nullable(),
 });
@@ -80,6 +82,8 @@ const work = z.object({
   /** Only `build` lets a builder change a person's pull request, conflicts aside. */
   goal: z.enum(["build", "update", "merge"]),
   task,
+  /** Questions, answers and remarks since the work began. They outlive a new reading of the task. */
+  notes: z.array(note),
   /** What was kept from agents. */
   withheld: z.object({ hiddenText: z.boolean(), comments: z.boolean() }),
   pull: z.number().nullable(),

@@ -13,10 +13,6 @@ export function secretInChange(kind: string, path: string): string {
   return `The change adds what looks like a secret (${kind}) to ${code(path)}. That must not be published.`;
 }
 
-export function conflictMarkers(path: string): string {
-  return `${code(path)} still holds conflict markers.`;
-}
-
 export function nestedRepository(path: string): string {
   return `${code(path)} is a git repository of its own, so its files would not be published. Its \`.git\` must go.`;
 }
