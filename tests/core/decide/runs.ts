@@ -1,0 +1,144 @@
+/** How runs end. The gate merges as the real one does, and the rest is up to the history. */
+import type { AgentOrder, GateOrder, RunEnding, RunOrder, RunResult } from "../../../src/core/model/run.ts";
+import type { Finding, GateReport } from "../../../src/core/model/work.ts";
+import type { World } from "./world.ts";
+
+export const TWISTS = {
+  change: [
+    "builds",
+    "changes nothing",
+    "retitles",
+    "weakens tests",
+    "question",
+    "too-large",
+    "already-done",
+    "blocked",
+  ],
+  gate: ["passes", "fails", "fails alike", "formats", "red base", "no commands"],
+  review: ["approves", "request-changes", "discuss", "approves a critical fault", "approves unread source"],
+  run: ["crashes", "cannot start", "is delayed", "spends its cap"],
+  ci: ["success", "failure", "cancelled", "never starts", "never ends"],
+  queue: ["merges", "ejects"],
+} as const;
+
+/** What is left out goes well. */
+export type Twists = { [Kind in keyof typeof TWISTS]?: (typeof TWISTS)[Kind][number] };
+
+interface Done {
+  ending: RunEnding;
+  tip?: string;
+}
+
+export function finish(world: World, order: RunOrder, twists: Twists): RunResult {
+  const { ending, tip } = carryOut(world, order, twists);
+  if (ending.kind === "gate-passed") world.gated.set(ending.report.commit, { ...ending.report });
+  const cap = order.kind === "gate" || ending.kind === "delayed" ? 0 : order.maxUsd;
+  const usd = twists.run === "spends its cap" ? cap : Math.min(cap, 0.25);
+  const published = [
+    order.base.commit,
+    ...(order.head ? [order.head] : []),
+    ...(order.unpublished?.needs ?? []),
+  ];
+  const isNew = tip && tip !== order.unpublished?.tip && !published.includes(tip);
+  return { ending, usd, commits: isNew ? { tip, bundle: order.id, needs: [...new Set(published)] } : null };
+}
+
+function carryOut(world: World, order: RunOrder, twists: Twists): Done {
+  const start = order.unpublished?.tip ?? order.head ?? order.base.commit;
+  if (twists.run === "is delayed")
+    return { ending: { kind: "delayed", cause: "Away.", until: world.now + 10_000 } };
+  if (twists.run === "cannot start") return { ending: { kind: "blocked", cause: "No sandbox.", output: "" } };
+  if (twists.run === "crashes") {
+    const tip = order.kind === "change" ? world.git.commit("agent", [start]) : undefined;
+    return { ending: { kind: "crashed", cause: "Killed." }, tip };
+  }
+  if (order.kind === "gate") return gate(world, order, start, twists.gate);
+  if (order.kind === "change") return build(world, order, start, twists.change);
+  if (order.kind === "review") return review(world, order, start, twists.review);
+  return { ending: { kind: "replied", text: "Because." } };
+}
+
+function build(world: World, order: AgentOrder, start: string, twist: Twists["change"] = "builds"): Done {
+  for (const { kind } of order.feedback) world.reached.add(`repair: ${kind}`);
+  const stops =
+    twist === "question" || twist === "too-large" || twist === "already-done" || twist === "blocked";
+  const remarks = order.feedback.flatMap((one) => (one.kind === "remarks" ? one.remarks : []));
+  const ending: RunEnding = {
+    kind: "changed",
+    outcome: stops ? twist : "done",
+    summary: "Summed.",
+    title: twist === "retitles" ? `Title ${world.nextId()}` : null,
+    body: null,
+    replies: remarks.map(({ id }) => ({ id, reply: "Changed.", fixed: true })),
+  };
+  const conflict = order.feedback.find((one) => one.kind === "conflict");
+  const edits = conflict ? !stops : ["builds", "weakens tests", "blocked"].includes(twist);
+  if (!edits) return { ending };
+  const weakensTests = twist === "weakens tests";
+  return { ending, tip: world.git.commit("agent", [start, conflict?.with ?? null], { weakensTests }) };
+}
+
+function review(world: World, order: AgentOrder, commit: string, twist: Twists["review"] = "approves"): Done {
+  const verdict = twist === "request-changes" || twist === "discuss" ? twist : "approve";
+  const id = `${world.nextId()}`;
+  const severity = twist === "request-changes" ? "important" : "critical";
+  const finding: Finding = {
+    id,
+    severity,
+    path: "a.ts",
+    line: 1,
+    body: id,
+    inDiff: true,
+    preexisting: false,
+  };
+  if (twist === "approves") world.approved.add(commit);
+  return {
+    ending: {
+      kind: "reviewed",
+      commit,
+      verdict,
+      summary: "Read.",
+      findings: twist === "request-changes" || twist === "approves a critical fault" ? [finding] : [],
+      grades: order.openFindings.map((earlier) => ({ id: earlier.id, grade: "fixed" })),
+      skipped: twist === "approves unread source" ? [{ path: "big.ts", source: true }] : [],
+    },
+  };
+}
+
+function gate(world: World, order: GateOrder, start: string, twist: Twists["gate"] = "passes"): Done {
+  const { git } = world;
+  const base = order.base.commit;
+  let tip = start;
+  for (const other of order.asItIs ? [order.head] : [order.head, base]) {
+    if (other === null || git.contains(tip, other)) continue;
+    if (git.conflicts(tip, other)) return { ending: { kind: "conflict", with: other, files: ["a.ts"] } };
+    tip = git.commit("merge", [tip, other], other === base ? { carries: tip } : {});
+  }
+  if (!order.head && !order.unpublished) {
+    return {
+      ending: { kind: "gate-failed", feedback: { kind: "refused", reason: "No change." }, baseHealth: null },
+    };
+  }
+  if (!order.asItIs && (twist === "fails" || twist === "fails alike")) {
+    const output = twist === "fails" ? `Case ${world.nextId()} failed` : "It failed";
+    const feedback = { kind: "gate", step: "test", command: "test", output } as const;
+    return { ending: { kind: "gate-failed", feedback, baseHealth: null }, tip };
+  }
+  const formats = twist === "formats" && !order.asItIs;
+  if (formats) tip = git.commit("format", [tip]);
+  const result = twist === "red base" ? "fails-on-base" : "passed";
+  const report: GateReport = {
+    commit: tip,
+    base,
+    onto: order.head,
+    cleanUpdate: order.unpublished === null && !formats,
+    ranCommands: !order.asItIs,
+    steps:
+      order.asItIs || twist === "no commands" ? [] : [{ step: "test", command: "test", result, seconds: 1 }],
+    lacks: [],
+    editsWorkflows: false,
+    tampering: git.adds(tip, base, "weakensTests") ? ["A test is skipped."] : [],
+    newTests: null,
+  };
+  return { ending: { kind: "gate-passed", report }, tip };
+}
