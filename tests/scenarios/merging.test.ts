@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import type { ModelRun } from "../model/index.ts";
-import { approves, builds, held, scene, until } from "./scene.ts";
+import { approves, builds, held, nextSecond, scene, until } from "./scene.ts";
 
 const auto = { merge: "auto" };
 const ownFile = ({ prompt }: ModelRun) => builds({ [`src/${/<task>\n(.*)/.exec(prompt)?.[1]}`]: "x\n" });
@@ -228,6 +228,8 @@ test("a pull request that the merge queue drops is blocked, and one that a perso
   }));
   const issue = await request();
   await reaches(issue, "blocked", "merge queue dropped");
+  // Within one second the queue would make the very same commit, with its red check.
+  await nextSecond();
 
   github.ci.onPush(() => undefined);
   await maintainer.comment(issue, "/factory merge");

@@ -57,6 +57,12 @@ export function held(turn: Turn) {
   return { turn: play, begun, release };
 }
 
+/** GitHub's times, and git's, are whole seconds. */
+export function nextSecond() {
+  const second = Math.floor(Date.now() / 1000);
+  return until("the clock has moved on", () => Math.floor(Date.now() / 1000) > second);
+}
+
 export interface SceneOptions {
   /** Laid over the usual manifest. Null means that there is none. */
   manifest?: Record<string, unknown> | null;

@@ -1,10 +1,5 @@
 import { expect, test } from "vitest";
-import { builds, held, manifestText, scene, until } from "./scene.ts";
-
-const nextSecond = () => {
-  const second = Math.floor(Date.now() / 1000);
-  return until("GitHub's clock has moved on", () => Math.floor(Date.now() / 1000) > second);
-};
+import { builds, held, manifestText, nextSecond, scene, until } from "./scene.ts";
 
 test("a label from someone without write access starts nothing, and costs no write", async () => {
   const { github, factory, outsider, model, writes } = await scene();
