@@ -100,7 +100,9 @@ export const DEEDS = {
     Object.assign(subject, { body: `${subject.body} More.`, lastEdit: { at: second, by: who } });
   },
   "edit comments"({ subject, second }) {
-    subject.comments = subject.comments.map((said) => (said.ours ? said : { ...said, editedAt: second }));
+    // An edited command is refused, so editing a stop would take it back.
+    const spared = ({ ours, body }: Comment): boolean => ours || body.startsWith("/factory stop");
+    subject.comments = subject.comments.map((said) => (spared(said) ? said : { ...said, editedAt: second }));
   },
   push: (world) => push(world, world.branch, false),
   "push a clash": (world) => push(world, world.branch, true),
