@@ -36,7 +36,7 @@ export async function askAgent<Kind extends AgentOrder["kind"]>(
     readOnly: kind !== "change",
     model: order.manifest.models[order.agent],
     env: environmentOf(job),
-    hosts: kind === "change" ? job.hosts : [],
+    egress: kind === "change" ? job.egress : { hosts: [] },
     limits: { usd: order.maxUsd, timeoutMs: times.runMs, silenceMs: times.silenceMs },
     signal: job.signal,
   });

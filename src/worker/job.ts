@@ -3,7 +3,7 @@ import type { Logger } from "pino";
 import type { Engines } from "../adapters/engines/engines.ts";
 import type { Mirrors } from "../adapters/git/mirrors.ts";
 import type { Scratch } from "../adapters/git/scratch.ts";
-import type { Proxies } from "../adapters/proxy/proxy.ts";
+import type { Egress, Proxies } from "../adapters/proxy/proxy.ts";
 import type { Sandbox } from "../adapters/sandbox/sandbox.ts";
 import type { RunStore } from "../adapters/store/runs.ts";
 import type { Commands } from "../core/manifest.ts";
@@ -35,7 +35,7 @@ export interface Job<Order extends RunOrder = RunOrder> extends WorkerParts {
   published: string[];
   conventions: Conventions;
   commands: Commands;
-  hosts: string[];
+  egress: Egress;
   lacks: string[];
   /** Set as soon as it is known, so that it counts however the run ends. */
   spend: { usd: number };

@@ -77,7 +77,7 @@ export class Runner {
     this.#studied.set(key, studied);
     const [conventions, { detected, registries, lacks }] = studied;
     const commands = resolveCommands(manifest, detected);
-    const hosts = [...registries, ...manifest.network];
+    const egress = { hosts: [...registries, ...manifest.network] };
     return {
       ...this.#parts,
       ...place,
@@ -86,7 +86,7 @@ export class Runner {
       published,
       conventions,
       commands,
-      hosts,
+      egress,
       lacks,
       spend,
     };

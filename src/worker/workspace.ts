@@ -77,13 +77,14 @@ export class Workspace {
 
   /** Runs one of the repository's commands. It can reach package registries, and never the model. */
   async execute(step: string, command: string): Promise<StepOutcome> {
-    const { proxies, hosts, times, secrets, signal } = this.#job;
-    const proxy = await proxies.open({ hosts, model: false });
+    const { proxies, egress, times, secrets, signal } = this.#job;
+    const proxy = await proxies.open({ ...egress, model: false });
     const began = performance.now();
     const result = await this.box
       .run({
         argv: ["sh", "-c", command],
-        env: environmentOf(this.#job),
+        env: { ...proxy.env, ...environmentOf(this.#job) },
+        mounts: proxy.mounts,
         proxySocket: proxy.socket,
         timeoutMs: times.commandMs,
         maxOutputBytes: COMMAND_OUTPUT_BYTES,

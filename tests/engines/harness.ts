@@ -50,7 +50,7 @@ export async function setUp(sandbox: Sandbox, engine: keyof Engines, overrides: 
         resultSchema,
         readOnly: false,
         env: {},
-        hosts: [],
+        egress: { hosts: [] },
         limits: LIMITS,
         signal: cancel.signal,
         ...task,

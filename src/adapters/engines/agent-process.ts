@@ -26,16 +26,18 @@ const QUOTED_CHARACTERS = 500;
 export async function runAgent(proxies: Proxies, task: AgentTask, agent: AgentProcess): Promise<AgentEnd> {
   if (task.signal.aborted) return { kind: "cancelled", usd: 0 };
   const { command, reader } = agent;
-  const proxy = await proxies.open({ hosts: task.hosts, model: true });
+  const proxy = await proxies.open({ ...task.egress, model: true });
   try {
     const result = await task.box.run({
       ...command,
       env: {
+        ...proxy.env,
         ...command.env,
         FACTORY_AGENT: task.agent,
         ANTHROPIC_BASE_URL: proxy.anthropicUrl,
         ANTHROPIC_API_KEY: DUMMY_KEY,
       },
+      mounts: [...proxy.mounts, ...(command.mounts ?? [])],
       readOnlyWorkspace: task.readOnly,
       proxySocket: proxy.socket,
       timeoutMs: task.limits.timeoutMs,

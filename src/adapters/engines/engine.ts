@@ -1,3 +1,4 @@
+import type { Egress } from "../proxy/proxy.ts";
 import type { Box } from "../sandbox/sandbox.ts";
 
 /** Runs one agent in a box, and says how it ended. */
@@ -18,8 +19,8 @@ export interface AgentTask {
   readOnly: boolean;
   model?: string | undefined;
   env: Record<string, string>;
-  /** Hosts that the agent's commands may reach, besides the model. */
-  hosts: string[];
+  /** What the agent's commands may reach, besides the model. */
+  egress: Egress;
   limits: { usd: number; timeoutMs: number; silenceMs: number };
   signal: AbortSignal;
 }

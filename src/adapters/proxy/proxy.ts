@@ -7,41 +7,39 @@
 import { once, setMaxListeners } from "node:events";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import type { Socket } from "node:net";
-import { PROXY_URL } from "../sandbox/sandbox.ts";
-import { AnthropicRoute, type AnthropicSettings } from "./anthropic.ts";
+import { type Mount, PROXY_URL } from "../sandbox/sandbox.ts";
 import { Destinations, type Network } from "./destinations.ts";
 import { forward, tunnel } from "./egress.ts";
-import { ModelHealth, type ModelStatus } from "./model-health.ts";
+import { type ModelAccess, type ModelSettings, type ModelView, openModelRoutes } from "./model-routes.ts";
 import { Refusal, sendRefusal } from "./refusal.ts";
 import { listenPrivately } from "./socket.ts";
 
-export interface ProxySettings extends Network {
-  anthropic: AnthropicSettings;
-}
+export interface ProxySettings extends Network, ModelSettings {}
 
 export interface Proxies {
   open(access: Access): Promise<RunProxy>;
 }
 
-export interface Access {
+export interface Egress {
   /** Names, or `*.example.com` for every name under one. */
   hosts: string[];
-  /** False for a repository's commands. */
-  model: boolean;
+  /** The operator's, for private registries. */
+  credentials?: { url: string; authorization: string }[];
 }
 
-export interface RunProxy {
+export interface Access extends Egress, ModelAccess {}
+
+export interface RunProxy extends ModelView {
   /** For `BoxCommand.proxySocket`. */
   socket: string;
-  /** The model's base URL, as seen from the sandbox. */
-  anthropicUrl: string;
-  model: ModelStatus;
+  /** What a command needs besides the socket, so that package managers accept the proxy. */
+  env: Record<string, string>;
+  mounts: Mount[];
   /** The first few, each once. */
   refusedHosts(): string[];
   close(): Promise<void>;
 }
 
-const ANTHROPIC_PATH = "/anthropic";
 /** Far more than a package manager opens, and far fewer than the host has file descriptors. */
 const MAX_CONNECTIONS = 256;
 
@@ -53,17 +51,14 @@ async function openProxy(settings: ProxySettings, access: Access): Promise<RunPr
   const closing = new AbortController();
   setMaxListeners(0, closing.signal);
   const destinations = new Destinations(access.hosts, settings, closing.signal);
-  const health = new ModelHealth();
-  const anthropic = access.model ? new AnthropicRoute(settings.anthropic, health) : undefined;
+  const models = openModelRoutes(settings, access);
 
   async function route(request: IncomingMessage, response: ServerResponse): Promise<void> {
     // A client that obeys HTTP_PROXY names the proxy itself in full.
     const url = URL.parse(request.url ?? "", PROXY_URL);
     if (!url) throw new Refusal(400, "That is not a URL.");
     if (url.origin !== PROXY_URL) return forward(destinations, url, request, response);
-    if (!anthropic) throw new Refusal(403, "This command may not use the model.");
-    if (!url.pathname.startsWith(`${ANTHROPIC_PATH}/`)) throw new Refusal(403, "There is no such route.");
-    return anthropic.handle(url.pathname.slice(ANTHROPIC_PATH.length) + url.search, request, response);
+    return models.handle(url, request, response);
   }
 
   const server = createServer((request, response) => {
@@ -83,7 +78,7 @@ async function openProxy(settings: ProxySettings, access: Access): Promise<RunPr
     const closed = once(server.close(), "close");
     for (const client of clients) client.destroy();
     closing.abort();
-    anthropic?.close();
+    await models.close();
     await closed;
     await socket.remove();
   }
@@ -91,8 +86,9 @@ async function openProxy(settings: ProxySettings, access: Access): Promise<RunPr
   let closed: Promise<void> | undefined;
   return {
     socket: socket.path,
-    anthropicUrl: PROXY_URL + ANTHROPIC_PATH,
-    model: health,
+    ...models.view,
+    env: {},
+    mounts: [],
     refusedHosts: () => destinations.refused(),
     close: () => (closed ??= close()),
   };

@@ -4,8 +4,8 @@ import { createHash, randomUUID } from "node:crypto";
 import { realpath, rm } from "node:fs/promises";
 import { join, posix } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { type BridgeNode, PROXY_SOCKET } from "./bridge.ts";
-import { giveToSandbox, makeBoxFolder, writeMounted } from "./folder.ts";
+import { type BridgeNode, bridgeMounts } from "./bridge.ts";
+import { makeBoxFolder, writeMounted } from "./folder.ts";
 import { kill, processesWithArgument } from "./host.ts";
 import { LAUNCH_SCRIPT, launchScript } from "./launch.ts";
 import {
@@ -42,7 +42,7 @@ export async function openBox(options: BoxOptions, isolation: Isolation): Promis
       const name = `factory-${randomUUID()}`;
       const script = launchScript(command, isolation.node);
       const asked = await Promise.all([...options.mounts, ...(command.mounts ?? [])].map(checkMount));
-      const proxy = command.proxySocket ? await proxyMounts(command.proxySocket, isolation.node) : [];
+      const proxy = await bridgeMounts(command, isolation.node);
       const launch = await writeMounted(join(folder.root, name), LAUNCH_SCRIPT, script);
       const mounts = [
         { source: folder.workspace, target: WORKSPACE, writable: !command.readOnlyWorkspace },
@@ -78,12 +78,6 @@ export async function killTagged(tag: string): Promise<void> {
     await sleep(10);
   }
   throw new SandboxError(`Processes with the argument ${tag} would not end. End them by hand.`);
-}
-
-async function proxyMounts(socket: string, node: BridgeNode): Promise<Mount[]> {
-  const mount = await checkMount({ source: socket, target: PROXY_SOCKET });
-  await giveToSandbox(mount.source);
-  return [mount, ...node.mounts];
 }
 
 async function checkMount(mount: Mount): Promise<Mount> {

@@ -2,9 +2,11 @@
 // It prints one line once it listens, and the command starts only after that line.
 // Perl comes first: nearly every system with git has it, and it starts in a twentieth of Node's time.
 
+import { realpath } from "node:fs/promises";
 import { basename } from "node:path";
+import { giveToSandbox } from "./folder.ts";
 import { nodeLibraries } from "./host.ts";
-import { type Mount, PROXY_URL } from "./sandbox.ts";
+import { type BoxCommand, type Mount, PROXY_URL } from "./sandbox.ts";
 
 export const PROXY_SOCKET = "/run/factory/proxy.sock";
 const LENT_NODE = "/run/factory/node";
@@ -86,4 +88,11 @@ export function bridgeCommands(node: BridgeNode): { perl: string[]; node: string
     perl: ["perl", "-e", PERL_BRIDGE],
     node: ["env", "-i", ...node.argv, "--openssl-config=/dev/null", "-e", NODE_BRIDGE],
   };
+}
+
+export async function bridgeMounts({ proxySocket: socket }: BoxCommand, node: BridgeNode): Promise<Mount[]> {
+  if (!socket) return [];
+  const mount = { source: await realpath(socket), target: PROXY_SOCKET };
+  await giveToSandbox(mount.source);
+  return [mount, ...node.mounts];
 }

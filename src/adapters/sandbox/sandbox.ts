@@ -19,6 +19,8 @@ export interface BoxOptions {
   owner: string;
   /** The repository's own image, for containers. */
   image?: string | undefined;
+  /** A prepared box's folder. This box starts with a private view of its workspace and home. */
+  from?: string | undefined;
   /** Seen by every command in the box. */
   mounts: Mount[];
 }
@@ -39,6 +41,8 @@ export interface BoxCommand {
   argv: string[];
   stdin?: string | Uint8Array | undefined;
   env?: Record<string, string>;
+  /** Folders to put first on `PATH`. */
+  path?: string[];
   mounts?: Mount[];
   readOnlyWorkspace?: boolean;
   /** The host proxy's unix socket. Without it, the command has no network at all. */

@@ -115,7 +115,6 @@ function pullProblem(item: Item, work: Work, { base }: Ground): Next | undefined
 function takeOnMore(item: Item, work: Work): boolean {
   if (work.remarks.length > 0) {
     const remarks: Feedback = { kind: "remarks", remarks: work.remarks };
-    standDown(item);
     beginPass(item, work, buildPass(item, [...(unfinishedFeedback(work) ?? []), remarks]));
     work.remarks = [];
     return true;

@@ -40,6 +40,8 @@ export function runErrands(item: Item): Next | undefined {
     record.errands.shift();
     return runErrands(item);
   }
+  // The workflow's reviewer may have been told to end, and not have ended yet.
+  if (errand.kind === "review" && record.runs.some(({ agent }) => agent === "reviewer")) return undefined;
   const { task, request } = errand;
   return (
     pauseBefore(item, "agent") ??

@@ -54,6 +54,7 @@ export function land(item: Item, work: Work, ground: Ground): Next | undefined {
       since,
       rerun: [],
       superseded: null,
+      askedToEnqueue: false,
       enqueuedAt: null,
       lastDrop: null,
       unsureSince: null,
@@ -171,6 +172,7 @@ function throughQueue(item: Item, { work, pull, landing }: Candidate): Next {
   }
   if (landing.enqueuedAt === null) {
     if (pause && pause.until > item.now) return wait("review", pause.reason, pause.until);
+    landing.askedToEnqueue = true;
     landing.lastDrop = lastDrop(pull);
     return { action: { kind: "enqueue", pullId: pull.id, commit: pull.head } };
   }

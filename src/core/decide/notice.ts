@@ -25,6 +25,10 @@ export function noticeLostRecord(item: Item): void {
 export function noticeOwnWrites({ record, github }: Item): void {
   const ours = allComments(github).filter((said) => said.ours);
   record.outbox = record.outbox.filter(({ id }) => !ours.some(({ body }) => body.includes(`:${id} -->`)));
+  // Commits pushed since the deletion was decided would be lost with the branch.
+  record.outbox = record.outbox.filter(
+    ({ write }) => write.kind !== "delete-branch" || write.commit === github.branchHead,
+  );
   const status = github.subject.comments.findLast((said) => said.ours && said.body.includes(STATUS_MARKER));
   if (status && record.view.commentId === null) {
     record.view = { ...record.view, commentId: status.databaseId, body: status.body };
@@ -99,6 +103,6 @@ export function noteMerge(item: Item, work: Work): void {
   if (kind === "issue" && subject.open) owe(item, { kind: "close-issue", issue: subject.number });
   // Commits pushed after the merge would be lost with the branch.
   if (pull?.branch === issueBranch(subject.number) && branchHead === pull.head) {
-    owe(item, { kind: "delete-branch", branch: pull.branch });
+    owe(item, { kind: "delete-branch", branch: pull.branch, commit: pull.head });
   }
 }

@@ -29,7 +29,7 @@ export function gatePass(item: Item, { updating }: { updating: boolean }): Pass 
 }
 
 export function beginPass(item: Item, work: Work, pass: Pass): void {
-  cancelWorkRuns(item);
+  standDown(item);
   work.pass = pass;
   work.publishing = null;
 }
@@ -72,7 +72,8 @@ export function standDown(item: Item): void {
   cancelWorkRuns(item);
   const landing = item.record.work?.landing;
   const pull = openPull(item);
-  if (!landing?.enqueuedAt) return;
+  if (!landing?.enqueuedAt && !(landing?.askedToEnqueue && pull?.queueEntry)) return;
+  landing.askedToEnqueue = false;
   landing.enqueuedAt = null;
   if (pull) owe(item, { kind: "dequeue", pullId: pull.id });
 }

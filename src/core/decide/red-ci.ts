@@ -7,7 +7,7 @@ import type { GateReport } from "../model/work.ts";
 import * as say from "../wording/landing.ts";
 import { needsPermissionToFix } from "../wording/reasons.ts";
 import { type Item, type Next, nextLook, owe, wait } from "./item.ts";
-import { beginPass, buildPass, gatePass } from "./pass.ts";
+import { beginPass, buildPass, gatePass, standDown } from "./pass.ts";
 import type { Ground } from "./runs.ts";
 
 export interface RedCi {
@@ -19,6 +19,7 @@ export interface RedCi {
 }
 
 export function handleRedCi(item: Item, { work, ground, gate, landing, failed }: RedCi): Next | undefined {
+  standDown(item);
   const later = nextLook(item, landing.since);
   const { superseded } = landing;
   const stale = failed.filter(({ id }) => superseded?.ids.includes(id));

@@ -52,7 +52,8 @@ function takeStepResult(item: Item, work: Work, run: LiveRun, { ending, commits 
       applyVerdict(item, work, run.step, takeReview(item, ending));
       return;
     case "conflict":
-      work.conflict = { with: ending.with, files: ending.files };
+      if (run.step === HAND_OVER) failGate(item, work, run.step, ending);
+      else work.conflict = { with: ending.with, files: ending.files };
       return;
     case "gate-failed":
       work.baseHealth = ending.baseHealth ?? work.baseHealth;

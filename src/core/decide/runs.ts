@@ -34,6 +34,12 @@ function usdLeft({ record, limits }: Item): number {
   return limits.itemUsd - (record.spent.usd - record.allowanceFrom.usd);
 }
 
+/** Agents that are live may yet spend all that they were given. */
+function usdForNextRun(item: Item): number {
+  const { runUsd } = item.limits;
+  return Math.min(runUsd, usdLeft(item) - runUsd * item.record.runs.filter(({ agent }) => agent).length);
+}
+
 /** Why no agent may run until a writer grants a new allowance. */
 export function allowanceProblem(item: Item): string | undefined {
   const { spent, allowanceFrom } = item.record;
@@ -47,7 +53,10 @@ export function pauseBefore(item: Item, run: "agent" | "gate"): Waiting | undefi
   if (engine && engine.until > item.now) {
     return wait("todo", say.enginePaused(engineOf(item), engine.cause), engine.until);
   }
-  const { pause } = item.record;
+  const { pause, runs } = item.record;
+  const rival = run === "agent" ? runs.find(({ agent }) => agent) : undefined;
+  // A run that began with the scraps would be cut short for nothing.
+  if (rival && usdForNextRun(item) < item.limits.runUsd / 2) return wait("running", say.atWork(rival.agent));
   return pause && pause.until > item.now ? wait("todo", pause.reason, pause.until) : undefined;
 }
 
@@ -71,6 +80,7 @@ export function orderAgent(item: Item, ground: Ground, assignment: Assignment): 
 
   const pull = openPull(item);
   const later = [...(record.work?.notes ?? []), ...record.allowed];
+  const maxUsd = usdForNextRun(item);
   item.orders.push({
     ...commonOrder(item, ground, step, agent),
     // A review is of what people can see.
@@ -78,7 +88,7 @@ export function orderAgent(item: Item, ground: Ground, assignment: Assignment): 
     kind,
     agent,
     engine: engineOf(item),
-    maxUsd: Math.min(item.limits.runUsd, usdLeft(item)),
+    maxUsd,
     task: {
       ...task,
       notes: [...task.notes.filter(({ body }) => !later.some((note) => note.body === body)), ...later],

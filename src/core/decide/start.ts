@@ -49,7 +49,7 @@ function startAfresh(item: Item, request: Request): void {
   work.pull = openPull(item)?.number ?? existingPull(work.task.body);
   // GitHub keeps a closed pull request's commits, so its branch can make way for the new attempt.
   if (pull && !pull.open && pull.branch === issueBranch(record.item.number) && pull.head === branchHead) {
-    owe(item, { kind: "delete-branch", branch: pull.branch });
+    owe(item, { kind: "delete-branch", branch: pull.branch, commit: pull.head });
     record.head = null;
   }
   for (const run of record.runs) run.cancelled = true;

@@ -68,6 +68,8 @@ const landing = z.object({
   rerun: z.array(z.string()),
   /** Failed attempts that a new attempt should replace. */
   superseded: z.object({ ids: z.array(z.string()), at: z.number() }).nullable(),
+  /** Set before GitHub is asked, since its answer may be lost. */
+  askedToEnqueue: z.boolean(),
   enqueuedAt: z.number().nullable(),
   /** The last removal from the merge queue before we queued it. */
   lastDrop: z.string().nullable(),

@@ -32,7 +32,7 @@ const write = z.discriminatedUnion("kind", [
   z.object({ kind: z.literal("dequeue"), pullId: z.string() }),
   z.object({ kind: z.literal("follow-up"), title: z.string(), body: z.string() }),
   z.object({ kind: z.literal("close-issue"), issue: z.number() }),
-  z.object({ kind: z.literal("delete-branch"), branch: z.string() }),
+  z.object({ kind: z.literal("delete-branch"), branch: z.string(), commit: z.string() }),
 ]);
 export type Write = z.infer<typeof write>;
 
