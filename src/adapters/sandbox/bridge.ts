@@ -4,8 +4,7 @@
 
 import { realpath } from "node:fs/promises";
 import { basename } from "node:path";
-import { giveToSandbox } from "./folder.ts";
-import { nodeLibraries } from "./host.ts";
+import { giveToSandbox, nodeLibraries } from "./host.ts";
 import { type BoxCommand, type Mount, PROXY_URL } from "./sandbox.ts";
 
 export const PROXY_SOCKET = "/run/factory/proxy.sock";

@@ -1,7 +1,7 @@
-import { chmod, chown, mkdir, writeFile } from "node:fs/promises";
+import { chmod, mkdir, writeFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { execa } from "execa";
-import { isRoot, sandboxUser } from "./host.ts";
+import { giveToSandbox, sandboxUser } from "./host.ts";
 import { GIT_CONFIG } from "./launch.ts";
 import { HOME, type Mount } from "./sandbox.ts";
 
@@ -37,11 +37,6 @@ export async function writeMounted(source: string, target: string, text: string)
   await writeFile(source, text);
   await chmod(source, 0o644);
   return { source, target };
-}
-
-export async function giveToSandbox(path: string): Promise<void> {
-  const { uid, gid } = sandboxUser();
-  if (isRoot()) await chown(path, uid, gid);
 }
 
 /** Deletes a box's folder whatever modes the sandbox left in it. Follows no link. */

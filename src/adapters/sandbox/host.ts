@@ -1,5 +1,5 @@
 import { constants } from "node:fs";
-import { access, readdir, readFile } from "node:fs/promises";
+import { access, chown, readdir, readFile } from "node:fs/promises";
 import { delimiter, isAbsolute, join } from "node:path";
 import { execa } from "execa";
 
@@ -60,4 +60,9 @@ export async function processesWithArgument(argument: string): Promise<number[]>
     if (line.split("\0").includes(argument)) found.push(Number(entry));
   }
   return found;
+}
+
+export async function giveToSandbox(path: string): Promise<void> {
+  const { uid, gid } = sandboxUser();
+  if (isRoot()) await chown(path, uid, gid);
 }
