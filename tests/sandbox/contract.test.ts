@@ -68,6 +68,15 @@ describe.each(SANDBOX_KINDS)("%s", (kind) => {
     await expect(sh("true", { env: { "A=B": "c" } })).rejects.toThrow(SandboxError);
   });
 
+  test("puts the folders that it is given first on PATH", async () => {
+    const source = await plant(join(await scratch(), "git"), "#!/bin/sh\necho $PATH", 0o755);
+    const sh = await openShell(sandbox, { mounts: [{ source, target: "/opt/it's/git" }] });
+    const path = ["/opt/it's", "/opt/b"];
+    expect((await sh("", { argv: ["git"], path })).output).toMatch(/^\/opt\/it's:\/opt\/b:.*\/usr\/bin/);
+    expect((await sh("git", { path, env: { PATH: "/bin" } })).output).toBe("/opt/it's:/opt/b:/bin\n");
+    await expect(sh("true", { path: ["/a:b"] })).rejects.toThrow("cannot be on PATH");
+  });
+
   test("keeps the workspace and home between commands, and lets nothing else be written", async () => {
     const source = await plant(join(await scratch(), "shared", "file"), "mounted\n", 0o666);
     const sh = await openShell(sandbox, { mounts: [{ source, target: "/opt/box/file" }] });

@@ -30,7 +30,11 @@ export function launchScript(command: BoxCommand, node: BridgeNode): string {
     `printf %s ${quote(STARTED)} >&2`,
     // One stream keeps the exact order of the lines.
     ...(keepsStreamsApart ? [] : ["exec 2>&1"]),
-    words(["env", "--", ...assignments(command), ...program(command.argv)]),
+    [
+      words(["env", "--", ...assignments(command)]),
+      ...pathAssignment(command),
+      words(program(command.argv)),
+    ].join(" "),
     // The shell stays, because a container's first process must collect orphans.
     "status=$?",
     // Unread input can break the client's connection to its engine, which loses the exit code.
@@ -48,6 +52,16 @@ function startBridge(node: BridgeNode): string[] {
     "}",
     "(bridge </dev/null &) | read -r listening || exit",
   ];
+}
+
+/** Comes after the command's own variables, which may hold a `PATH` too. */
+function pathAssignment({ path = [], env }: BoxCommand): string[] {
+  const unfit = path.find((folder) => !/^\/[^:]*$/.test(folder));
+  if (unfit !== undefined) {
+    throw new SandboxError(`"${unfit}" cannot be on PATH. It must be absolute, and hold no colon.`);
+  }
+  if (path.length === 0) return [];
+  return [quote(`PATH=${path.join(":")}:`) + (env?.PATH ? quote(env.PATH) : '"$PATH"')];
 }
 
 function assignments({ env = {}, proxySocket }: BoxCommand): string[] {
