@@ -1,8 +1,14 @@
+import type { Cap } from "../../core/spend.ts";
+
 /** How the model's service has treated one run. Only its own replies count, never an agent's word. */
 export interface ModelStatus {
   /** How it last failed, unless it has answered since. */
   readonly failure: ModelFailure | undefined;
   readonly hasAnswered: boolean;
+  /** Set once a request was refused at a cap, which also fires `down`. That is never a `failure`. */
+  readonly overBudget?: { cap: Cap } | undefined;
+  /** What this proxy has metered. A request in flight is in it once it has ended, or the proxy has closed. */
+  readonly usd: number;
   /** Fires once it is no use for the run to keep trying. */
   readonly down: AbortSignal;
 }
@@ -23,6 +29,8 @@ const LONGEST_WAIT_MS = 5 * 60_000;
 export class ModelHealth implements ModelStatus {
   failure: ModelFailure | undefined;
   hasAnswered = false;
+  overBudget: { cap: Cap } | undefined;
+  usd = 0;
   readonly #down = new AbortController();
   readonly down = this.#down.signal;
   #failures = 0;
@@ -36,6 +44,13 @@ export class ModelHealth implements ModelStatus {
   /** The service works, but refused this request for what it held. */
   rejected(): void {
     if (!this.down.aborted) this.failure = undefined;
+  }
+
+  reached(cap: Cap): void {
+    if (this.down.aborted) return;
+    this.overBudget = { cap };
+    this.failure = undefined;
+    this.#down.abort();
   }
 
   failed(failure: ModelFailure): void {

@@ -2,20 +2,14 @@ import { once } from "node:events";
 import http, { type IncomingHttpHeaders, type IncomingMessage, type ServerResponse } from "node:http";
 import https from "node:https";
 import { text } from "node:stream/consumers";
-import { CUT_SHORT, failureOf, NO_ANSWER, NO_KEY, unreachable } from "./anthropic-failures.ts";
-import { readInference } from "./anthropic-request.ts";
-import type { ModelHealth } from "./model-health.ts";
-import { errorCode, Refusal } from "./refusal.ts";
+import type { ModelHealth } from "../model-health.ts";
+import { errorCode, Refusal } from "../refusal.ts";
+import { readBody } from "./body.ts";
+import { CUT_SHORT, failureOf, NO_ANSWER, noKey, unreachable } from "./failures.ts";
+import type { Call, Vendor, VendorSettings } from "./vendor.ts";
 
-export interface AnthropicSettings {
-  /** A path in it is kept, for gateways. */
-  baseUrl: string;
-  apiKey?: string | undefined;
-}
-
-const REQUEST_HEADERS =
-  /^(accept|user-agent|anthropic-(version|beta)|x-app|x-claude-code-.+|x-stainless-.+)$/;
-const REPLY_HEADERS = /^(content-type|request-id|retry-after(-ms)?|x-should-retry|anthropic-ratelimit-.+)$/;
+const REPLY_HEADERS =
+  /^(content-type|(x-)?request-id|x-codex-turn-state|retry-after(-ms)?|x-should-retry|(anthropic|x)-ratelimit-.+)$/;
 /** Only idle connections are closed by it. Node heeds a server's keep-alive hint only if one is set. */
 const IDLE_CONNECTION_MS = 30_000;
 /** A streamed reply starts in seconds. The request goes on after this, as one that is not streamed may. */
@@ -27,7 +21,8 @@ const SHORTEST_SECRET = 12;
 const BUSY = JSON.stringify({ type: "error", error: { type: "api_error", message: "The service is busy." } });
 
 /** One run's route to the model. */
-export class AnthropicRoute {
+export class ModelRoute {
+  readonly #vendor: Vendor;
   readonly #baseUrl: string;
   readonly #apiKey: string;
   readonly #health: ModelHealth;
@@ -36,7 +31,8 @@ export class AnthropicRoute {
   #closed = false;
   #openRequests = 0;
 
-  constructor(settings: AnthropicSettings, health: ModelHealth) {
+  constructor(vendor: Vendor, settings: VendorSettings, health: ModelHealth) {
+    this.#vendor = vendor;
     this.#baseUrl = settings.baseUrl.replace(/\/+$/, "");
     this.#apiKey = settings.apiKey?.trim() ?? "";
     this.#health = health;
@@ -64,19 +60,22 @@ export class AnthropicRoute {
     // An agent that hangs up ends the vendor's work, and must not pass for an outage.
     const hungUp = new AbortController();
     response.once("close", () => response.writableFinished || hungUp.abort());
-    const body = await readInference(path, request);
+    const call = this.#vendor.callAt(request.method, path);
+    const parsed = await readBody(request);
+    call.admit(parsed);
+    const body = JSON.stringify(parsed);
     if (!this.#apiKey) {
-      this.#health.failed(NO_KEY);
-      throw new Refusal(401, NO_KEY.cause);
+      this.#health.failed(noKey(this.#vendor));
+      throw new Refusal(401, noKey(this.#vendor).cause);
     }
     let reply: IncomingMessage | undefined;
     try {
-      reply = await this.#send(path, request.headers, body, hungUp.signal);
-      if (reply.statusCode === 200) await this.#relayAnswer(reply, response, hungUp.signal);
+      reply = await this.#send(call.path, request.headers, body, hungUp.signal);
+      if (reply.statusCode === 200) await this.#relayAnswer(call, reply, response, hungUp.signal);
       else await this.#relayError(reply, response);
     } catch (error) {
       if (this.#closed || hungUp.signal.aborted) return;
-      this.#health.failed(reply ? CUT_SHORT : unreachable(errorCode(error)));
+      this.#health.failed(reply ? CUT_SHORT : unreachable(this.#vendor, errorCode(error)));
       throw error;
     }
   }
@@ -87,11 +86,13 @@ export class AnthropicRoute {
       agent: this.#agent,
       signal,
       headers: {
-        ...Object.fromEntries(Object.entries(headers).filter(([name]) => REQUEST_HEADERS.test(name))),
+        ...Object.fromEntries(
+          Object.entries(headers).filter(([name]) => this.#vendor.requestHeaders.test(name)),
+        ),
         "content-type": "application/json",
         // We could not find the key in a compressed reply.
         "accept-encoding": "identity",
-        "x-api-key": this.#apiKey,
+        ...this.#vendor.credentials(this.#apiKey),
       },
     });
     // Once there is a reply, an error shows on that.
@@ -104,12 +105,17 @@ export class AnthropicRoute {
     throw Object.assign(new Error("The reply is compressed"), { code: "compressed reply" });
   }
 
-  async #relayAnswer(reply: IncomingMessage, response: ServerResponse, signal: AbortSignal): Promise<void> {
+  async #relayAnswer(
+    call: Call,
+    reply: IncomingMessage,
+    response: ServerResponse,
+    signal: AbortSignal,
+  ): Promise<void> {
     response.writeHead(200, this.#replyHeaders(reply)).flushHeaders();
     // An event stream can carry an error, or stop early, under a status of 200.
     let complete = !reply.headers["content-type"]?.startsWith("text/event-stream");
     for await (const lines of wholeLines(reply)) {
-      if (!complete && /(^|\n)event: ?message_stop\r?\n/.test(lines)) {
+      if (!complete && call.lastEvent.test(lines)) {
         complete = true;
         // Now, because an agent need not wait for the connection to end.
         this.#health.answered();
@@ -125,7 +131,7 @@ export class AnthropicRoute {
   async #relayError(reply: IncomingMessage, response: ServerResponse): Promise<void> {
     const status = reply.statusCode ?? 502;
     const body = this.#redact(await text(reply));
-    const failure = failureOf(status, body, reply.headers["retry-after"]);
+    const failure = failureOf(this.#vendor, status, body, reply.headers["retry-after"]);
     if (failure) this.#health.failed(failure);
     else this.#health.rejected();
     // Claude Code gives up on a 529 within two seconds, but retries a 503 for three minutes.
