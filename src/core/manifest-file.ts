@@ -15,7 +15,7 @@ import {
   type Scalar,
 } from "yaml";
 import { z } from "zod";
-import { type Manifest, manifestSchema } from "./manifest.ts";
+import { KNOWN_SERVICES, type Manifest, manifestSchema } from "./manifest.ts";
 import { closest } from "./suggest.ts";
 import { withUnixNewlines } from "./text/characters.ts";
 import { shortenLine } from "./text/shorten.ts";
@@ -71,12 +71,39 @@ export function readManifest(text: string | null): { manifest: Manifest } | { pr
   const result = manifestSchema.safeParse(
     read(reading, document.contents, MANIFEST_SHAPE, [], { key: "", line: 1 }) ?? {},
   );
+  const unread = reading.problems.map(({ key }) => key);
   for (const issue of result.error?.issues ?? []) {
-    const place = reading.places.get(issue.path.join("\n")) ?? { key: "", line: 1 };
+    const place = placeOf(reading, issue.path.map(String));
+    // A value that could not be read is missing for the schema, which would only echo the problem.
+    if (
+      unread.some((key) =>
+        issue.code === "custom"
+          ? key.startsWith(`${place.key}.`)
+          : issue.code === "invalid_type" && key === place.key,
+      )
+    )
+      continue;
     report(reading, place, (issue.code === "invalid_key" ? (issue.issues[0] ?? issue) : issue).message);
   }
   if (result.success && reading.problems.length === 0) return { manifest: result.data };
   return { problems: reading.problems.sort((a, b) => a.line - b.line).slice(0, MAX_PROBLEMS) };
+}
+
+/** A key that is missing has no line, so it gets that of what should hold it. */
+function placeOf(reading: Reading, path: string[]): Place {
+  const place = reading.places.get(path.join("\n"));
+  if (place || path.length === 0) return place ?? { key: "", line: 1 };
+  return { key: keyOf(path), line: placeOf(reading, path.slice(0, -1)).line };
+}
+
+/** Without the positions in lists, since the line says which entry is meant. */
+function keyOf(path: string[]): string {
+  return path.filter((_, index) => !(path[0] === "packages" && index === 1)).join(".");
+}
+
+/** Whether the path is that of the top-level `env`, or a service's. */
+function isEnv(path: string[]): boolean {
+  return path.at(-1) === "env" && path.length === (path[0] === "services" ? 3 : 1);
 }
 
 /** The YAML library recurses, and a stack overflow there can abort Node instead of throwing. */
@@ -133,12 +160,9 @@ function read(reading: Reading, found: unknown, shape: Shape, path: string[], pl
   if (node?.tag && node.tag !== "tag:yaml.org,2002:str") {
     return report(reading, place, `starts with \`!\`, which YAML reads as a tag. ${QUOTE_IT}`);
   }
-  if (!node || isBare(node, /^(?:~|null|)$/i)) return path[0] === "env" && path[1] ? "" : undefined;
+  if (!node || isBare(node, /^(?:~|null|)$/i)) return emptyValueAt(path);
 
-  if (place.key === "services") {
-    const empty = (isMap(node) || isSeq(node)) && node.items.length === 0;
-    return empty ? {} : report(reading, place, "is not supported yet. Start them in the command itself.");
-  }
+  if (path.join() === "services" && !isMap(node)) return readServiceNames(reading, node, place);
   if (shape.type === "array") return readList(reading, node, shape.items as Shape, path, place);
   if (shape.type === "object") {
     if (isMap(node)) return readMap(reading, node, shape, path, place);
@@ -146,6 +170,34 @@ function read(reading: Reading, found: unknown, shape: Shape, path: string[], pl
   }
   if (isScalar(node)) return readText(reading, node, shape, path, place);
   return report(reading, place, `must be one piece of text, but reads as a ${kindOf(node)}. ${QUOTE_IT}`);
+}
+
+function emptyValueAt(path: string[]): unknown {
+  if (isEnv(path.slice(0, -1))) return "";
+  return path[0] === "services" && path.length === 2 ? {} : undefined;
+}
+
+/** `services: [postgres, redis]` is short for those keys with nothing under them. */
+function readServiceNames(reading: Reading, node: Node, place: Place): unknown {
+  if (isSeq(node) && node.items.some(isMap)) {
+    return report(reading, place, "must have each service's name as a key, with no `-` before it.");
+  }
+  const names = (readList(reading, node, { type: "string" }, ["services"], place) ?? []) as string[];
+  const entries = names.map((typed, index) => {
+    const name = typed.toLowerCase();
+    placeService(reading, name, placeOf(reading, ["services", String(index)]).line);
+    return [name, {}];
+  });
+  return Object.fromEntries(entries);
+}
+
+function placeService(reading: Reading, name: string, line: number): void {
+  const suggestion = closest(name, KNOWN_SERVICES);
+  const place = { key: `services.${name}`, line };
+  reading.places.set(
+    `services\n${name}`,
+    suggestion && suggestion !== name ? { ...place, suggestion } : place,
+  );
 }
 
 function kindOf(node: Node): string {
@@ -161,24 +213,26 @@ function readMap(reading: Reading, map: YAMLMap, shape: Shape, path: string[], p
   const values = new Map<string, unknown>();
   for (const pair of map.items) {
     const typed = isScalar(pair.key) ? String(pair.key.value ?? "") : "?";
-    const name = parent.key === "env" ? typed : typed.toLowerCase();
-    const place = { key: [...path, name].join("."), line: lineOf(reading, pair.key, parent.line) };
+    const name = isEnv(path) ? typed : typed.toLowerCase();
+    const place = { key: keyOf([...path, name]), line: lineOf(reading, pair.key, parent.line) };
     const inner = shapeOf(shape, name, parent.key);
     if (!inner) reportUnknown(reading, name, shape, place);
     else if (values.has(name)) report(reading, place, "is given twice. Keep one.");
     else values.set(name, read(reading, pair.value, inner, [...path, name], place));
+    if (parent.key === "services") placeService(reading, name, place.line);
   }
   return Object.fromEntries([...values].filter(([, value]) => value !== undefined));
 }
 
-/** Any agent may be given a model, but a name one slip away from these would silently do nothing. */
+/** Any agent may be given a model or an engine, but a name one slip away from these would silently do nothing. */
 const MAIN_AGENTS = ["builder", "reviewer"];
 
 function shapeOf(shape: Shape, name: string, parent: string): Shape | undefined {
   if (shape.properties) {
     return Object.hasOwn(shape.properties, name) ? (shape.properties[name] as Shape) : undefined;
   }
-  if (parent === "models" && (closest(name, MAIN_AGENTS) ?? name) !== name) return undefined;
+  if ((parent === "models" || parent === "engines") && (closest(name, MAIN_AGENTS) ?? name) !== name)
+    return undefined;
   return shape.additionalProperties as Shape;
 }
 
@@ -233,11 +287,11 @@ function readText(reading: Reading, node: Scalar, shape: Shape, path: string[], 
   if (path[0] !== "notes" && path[0] !== "dont-do" && isBare(node, /^[“”‘’„]/)) {
     return report(reading, place, 'starts with a curly quote, which YAML keeps as text. Use `"`.');
   }
-  if (path[0] === "commands" && isBare(node, /^(?:false|no|off)$/i)) return false;
-  if (shape.type === "number")
+  if (/^(?:packages\.)?commands\./.test(place.key) && isBare(node, /^(?:false|no|off)$/i)) return false;
+  if (shape.type === "number" || shape.type === "integer")
     return /^\$?\d+(?:\.\d{1,2})?$/.test(typed) ? Number(typed.replace("$", "")) : typed;
   // The line break that ends a `|` or `>` block would keep a pattern from ever matching.
-  if (!shape.enum) return path[0] === "env" ? typed : typed.replace(/\n$/, "");
+  if (!shape.enum) return isEnv(path.slice(0, -1)) ? typed : typed.replace(/\n$/, "");
 
   const suggestion = closest(typed, shape.enum.map(String));
   if (suggestion) reading.places.set(path.join("\n"), { ...place, suggestion });

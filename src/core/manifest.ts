@@ -70,21 +70,91 @@ const argument = text.regex(/^\w\S*$/, "must be one word that starts with a lett
 
 const dollars = z.number("must be a number of dollars, such as 20 or 7.50.").positive("must be above 0.");
 
+const commands = z.strictObject({
+  setup: command,
+  format: command,
+  lint: command,
+  typecheck: command,
+  build: command,
+  test: command,
+  acceptance: command,
+});
+
+const folder = text
+  .refine(
+    (value) => !/^[/~-]|(?:^|\/)\.\.(?:\/|$)/.test(value),
+    "must be a folder inside the repository, such as `apps/web`.",
+  )
+  .refine(
+    (value) => !/[*\\\p{Cc}]/u.test(value),
+    "must name one folder, with `/` between its parts and no `*`.",
+  );
+
+const NEEDS_PATHS = "must list the files that belong to the package, such as `[apps/web/]`.";
+const monorepoPackage = z.strictObject({
+  paths: z.array(pathPattern, NEEDS_PATHS).min(1, NEEDS_PATHS),
+  dir: folder.optional(),
+  commands: z.strictObject(commands.shape, "must give the package's commands, such as `{ test: npm test }`."),
+});
+
+const engine = oneOf("claude", "codex", "command");
+const agentName = z.string().regex(/^[a-z][a-z\d-]*$/, "is not an agent's name.");
+
+const variables = z
+  .record(
+    z
+      .string()
+      .regex(/^[A-Za-z_]\w*$/, "is not a variable name. Use letters, digits and `_`.")
+      .refine((name) => !name.startsWith("FACTORY_"), "is reserved: Factory sets the `FACTORY_` variables."),
+    z.string().refine((value) => !value.includes("\0"), "cannot hold a NUL character."),
+  )
+  .default({});
+
+/** Factory knows how to start these, so their names are enough. */
+export const KNOWN_SERVICES = ["postgres", "redis"];
+
+const NOT_A_PORT = "must be one port number from 1 to 65535, such as 5432.";
+const service = z.strictObject({
+  image: argument.optional(),
+  command: text.optional(),
+  port: z.int(NOT_A_PORT).min(1, NOT_A_PORT).max(65_535, NOT_A_PORT).optional(),
+  env: variables,
+  ready: text.optional(),
+});
+export type Service = z.output<typeof service>;
+
+const services = z
+  .record(
+    z
+      .string()
+      .regex(/^[a-z][a-z\d_-]{0,39}$/, "is not a service's name. Use up to 40 letters, digits, `-` and `_`."),
+    service,
+  )
+  .superRefine((all, context) => {
+    const ports = new Map<number, string>();
+    for (const [name, { image, command, port }] of Object.entries(all)) {
+      const refuse = (message: string) => context.addIssue({ code: "custom", path: [name], message });
+      if (!KNOWN_SERVICES.includes(name) && !(port && (image || command))) {
+        refuse(
+          "needs a `port`, and an `image` or a `command`. Only `postgres` and `redis` work by name alone.",
+        );
+      }
+      if (port && ports.has(port)) refuse(`has the same port as \`${ports.get(port)}\`.`);
+      if (port) ports.set(port, name);
+    }
+  })
+  .default({});
+
 export const manifestSchema = z.strictObject({
   name: text.optional(),
   layer: oneOf("backend", "frontend", "worker", "mobile", "fullstack").optional(),
   profile: text.optional(),
-  commands: z
-    .strictObject({
-      setup: command,
-      format: command,
-      lint: command,
-      typecheck: command,
-      build: command,
-      test: command,
-      acceptance: command,
-    })
-    .prefault({}),
+  commands: commands.prefault({}),
+  packages: z.array(monorepoPackage).default([]),
+  "gate-minutes": z
+    .number("must be a number of minutes, such as 45.")
+    .positive("must be above 0.")
+    .optional(),
   paths: z
     .strictObject({
       backend: pathPatterns.optional(),
@@ -106,23 +176,13 @@ export const manifestSchema = z.strictObject({
   review: oneOf("requested", "all").default("requested"),
   checks: z.array(text).optional(),
   "trusted-reviewers": z.array(account).default([]),
-  engine: z
-    .enum(["claude", "command"], {
-      error: ({ input }) =>
-        String(input).toLowerCase() === "codex"
-          ? "cannot be `codex`: that engine is not supported yet. Use `claude` or `command`."
-          : "must be one of: claude, command.",
-    })
-    .optional(),
-  models: z.record(z.string().regex(/^[a-z][a-z\d-]*$/, "is not an agent's name."), argument).default({}),
+  // Becomes `engine.optional()` once a run order can name Codex.
+  engine: oneOf("claude", "command").optional(),
+  engines: z.record(agentName, engine).default({}),
+  models: z.record(agentName, argument).default({}),
   image: argument.optional(),
-  env: z
-    .record(
-      z.string().regex(/^[A-Za-z_]\w*$/, "is not a variable name. Use letters, digits and `_`."),
-      z.string().refine((value) => !value.includes("\0"), "cannot hold a NUL character."),
-    )
-    .default({}),
-  services: z.strictObject({}).optional(),
+  env: variables,
+  services,
   "pull-request": z
     .strictObject({
       "title-pattern": z

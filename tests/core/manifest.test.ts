@@ -15,6 +15,9 @@ const DEFAULTS = {
   merge: "human",
   review: "requested",
   "trusted-reviewers": [],
+  packages: [],
+  engines: {},
+  services: {},
   models: {},
   env: {},
   "pull-request": {},
@@ -56,7 +59,20 @@ describe("a file that reads cleanly", () => {
     ["network: Registry.Example.com", { network: ["registry.example.com"] }],
     ['budget: {issue-usd: $20, run-usd: "7.50"}', { budget: { "issue-usd": 20, "run-usd": 7.5 } }],
     ["pull-request:\n  title-pattern: >\n    ^fix\n", { "pull-request": { "title-pattern": "^fix" } }],
-    ["services: {}", { services: {} }],
+    ["services: {}", {}],
+    ["services: [Postgres, redis]", { services: { postgres: { env: {} }, redis: { env: {} } } }],
+    ["services: redis", { services: { redis: { env: {} } } }],
+    ["services:\n  postgres:\n", { services: { postgres: { env: {} } } }],
+    [
+      "services:\n  s3: {command: minio, port: 9000, ready: true, env: {Key: 1.10, NONE: }}",
+      { services: { s3: { command: "minio", port: 9000, ready: "true", env: { Key: "1.10", NONE: "" } } } },
+    ],
+    ["engine: Claude\nengines: {Reviewer: CODEX}", { engine: "claude", engines: { reviewer: "codex" } }],
+    ["gate-minutes: 45", { "gate-minutes": 45 }],
+    [
+      "packages:\n  - paths: web/\n    dir: web\n    commands: {test: make, lint: off}",
+      { packages: [{ paths: ["web/"], dir: "web", commands: { test: "make", lint: false } }] },
+    ],
   ])("%j", (text, expected) => {
     expect(readManifest(text)).toStrictEqual({ manifest: { ...DEFAULTS, ...expected } });
   });
@@ -70,6 +86,10 @@ describe("a file with a problem", () => {
     ["commands:\ntest: x", 2, "test", "commands.test"],
     ["commands:\n  merge: auto", 2, "commands.merge", "merge (not indented)"],
     ["models: {reviwer: m}", 1, "models.reviwer", "reviewer"],
+    ["engines: {reviwer: codex}", 1, "engines.reviwer", "reviewer"],
+    ["engines: {reviewer: codx}", 1, "engines.reviewer", "codex"],
+    ["services:\n  - redis\n  - postgresql", 3, "services.postgresql", "postgres"],
+    ["services:\n  db:\n    image: mysql\n    ports: [3306]", 4, "services.db.ports", "port"],
     ["merge: atuo", 1, "merge", "auto"],
     ["platforms:\n  - kiro\n  - cursr", 3, "platforms", "cursor"],
   ])("%j gets a suggestion", (text, line, key, suggestion) => {
@@ -77,8 +97,16 @@ describe("a file with a problem", () => {
   });
 
   test.each([
-    ["engine: Codex", 1, "engine", "not supported yet"],
-    ["services:\n  db: {image: postgres}", 1, "services", "not supported yet"],
+    ["engines: {builder: other}", 1, "engines.builder", "claude, codex, command"],
+    ["services:\n  db: {image: postgres}", 2, "services.db", "needs a `port`"],
+    ["services:\n  - postgres: {port: 1}", 1, "services", "no `-`"],
+    ["services:\n  redis: {port: 6379:6379}", 2, "services.redis.port", "one port number"],
+    ["services:\n  redis: {port: 7000}\n  postgres: {port: 7000}", 3, "services.postgres", "same port"],
+    ["env:\n  FACTORY_AGENT: x", 2, "env.FACTORY_AGENT", "reserved"],
+    ["gate-minutes: 1h", 1, "gate-minutes", "number of minutes"],
+    ["name: a\npackages:\n  - commands: {test: x}", 3, "packages.paths", "must list the files"],
+    ["packages:\n  - paths: a/ b/\n    commands: {}", 2, "packages.paths", "as a list"],
+    ["packages:\n  - {paths: a, dir: ../a, commands: {}}", 2, "packages.dir", "inside the repository"],
     ["__proto__: {merge: auto}", 1, "__proto__", "not a known key"],
     ["merge: human\nMerge: auto", 2, "merge", "twice"],
     ["merge: true", 1, "merge", "human, auto"],
