@@ -1,34 +1,46 @@
 /** What all engines share: a proxy that lives as long as the agent, and one way to judge its end. */
+import type { Cap } from "../../core/spend.ts";
 import type { ModelStatus } from "../proxy/model-health.ts";
-import type { Proxies } from "../proxy/proxy.ts";
+import type { Proxies, RunProxy } from "../proxy/proxy.ts";
 import type { BoxCommand, BoxResult } from "../sandbox/sandbox.ts";
 import type { AgentEnd, AgentTask, Ending } from "./engine.ts";
+import type { OutputReader } from "./output.ts";
+import { type TaskFiles, withTaskFiles } from "./task-files.ts";
 
 export interface AgentProcess {
   command: Pick<BoxCommand, "argv" | "stdin" | "env" | "mounts">;
+  /** Some of them must name the proxy. */
+  files?(proxy: RunProxy): TaskFiles;
   reader: OutputReader;
-}
-
-/** Understands one engine's standard output. */
-export interface OutputReader {
-  read(line: string): void;
-  /** What the output says, for an agent that exited by itself. */
-  ending(exited: BoxResult): Ending;
-  usd(): number;
 }
 
 /** Agents refuse to start without a key. The proxy ignores this one. */
 const DUMMY_KEY = "factory-proxy";
 /** This only stops a runaway: Claude Code prints about 300 bytes for each few tokens of a reply. */
 const MAX_OUTPUT_BYTES = 256 * 1024 * 1024;
-const QUOTED_CHARACTERS = 500;
+
+const CAP_NAMES: Record<Cap, string> = {
+  run: "this run",
+  item: "this issue or pull request",
+  day: "the day",
+  "repository-day": "this repository's day",
+};
 
 export async function runAgent(proxies: Proxies, task: AgentTask, agent: AgentProcess): Promise<AgentEnd> {
   if (task.signal.aborted) return { kind: "cancelled", usd: 0 };
-  const { command, reader } = agent;
-  const proxy = await proxies.open({ ...task.egress, model: true });
-  try {
-    const result = await task.box.run({
+  const proxy = await proxies.open({ ...task.egress, model: true, meter: task.meter });
+  // Closing settles what was in flight, so the cost is known only afterwards.
+  const result = await runInBox(task, agent, proxy).finally(() => proxy.close());
+  return {
+    ...judge(task, result, agent.reader, proxy.model),
+    usd: proxy.model.usd || agent.reader.usd(),
+    refusedHosts: proxy.refusedHosts(),
+  };
+}
+
+function runInBox(task: AgentTask, { command, files, reader }: AgentProcess, proxy: RunProxy) {
+  return withTaskFiles(files?.(proxy) ?? {}, task.scratchFolder, (fileMounts) =>
+    task.box.run({
       ...command,
       env: {
         ...proxy.env,
@@ -36,8 +48,10 @@ export async function runAgent(proxies: Proxies, task: AgentTask, agent: AgentPr
         FACTORY_AGENT: task.agent,
         ANTHROPIC_BASE_URL: proxy.anthropicUrl,
         ANTHROPIC_API_KEY: DUMMY_KEY,
+        OPENAI_BASE_URL: proxy.openaiUrl,
+        OPENAI_API_KEY: DUMMY_KEY,
       },
-      mounts: [...proxy.mounts, ...(command.mounts ?? [])],
+      mounts: [...proxy.mounts, ...fileMounts, ...(command.mounts ?? [])],
       readOnlyWorkspace: task.readOnly,
       proxySocket: proxy.socket,
       timeoutMs: task.limits.timeoutMs,
@@ -45,19 +59,17 @@ export async function runAgent(proxies: Proxies, task: AgentTask, agent: AgentPr
       maxOutputBytes: MAX_OUTPUT_BYTES,
       onStdoutLine: (line) => reader.read(line),
       signal: AbortSignal.any([task.signal, proxy.model.down]),
-    });
-    return {
-      ...judge(task, result, reader, proxy.model),
-      usd: reader.usd(),
-      refusedHosts: proxy.refusedHosts(),
-    };
-  } finally {
-    await proxy.close();
-  }
+    }),
+  );
 }
 
 function judge(task: AgentTask, result: BoxResult, reader: OutputReader, model: ModelStatus): Ending {
   if (task.signal.aborted) return { kind: "cancelled" };
+  // Before any result: an agent that was refused the model may print one for work that it never did.
+  if (model.overBudget) {
+    const { cap } = model.overBudget;
+    return { kind: "over-limit", cause: `The spending cap for ${CAP_NAMES[cap]} is reached.`, cap };
+  }
   const ending = endingOf(task, result, reader);
   if (ending.kind === "answered" || !model.failure) return ending;
   if (ending.kind === "over-limit" && model.hasAnswered) return ending;
@@ -82,10 +94,4 @@ function endingOf({ limits }: AgentTask, result: BoxResult, reader: OutputReader
 function duration(ms: number): string {
   const [amount, unit] = ms >= 60_000 ? [ms / 60_000, "minute"] : [ms / 1000, "second"];
   return new Intl.NumberFormat("en", { style: "unit", unit, unitDisplay: "long" }).format(amount);
-}
-
-/** A failure, with the end of what the agent said. That text is untrusted. */
-export function failed(cause: string, said = ""): Ending {
-  const quoted = said.trim().slice(-QUOTED_CHARACTERS).toWellFormed();
-  return { kind: "failed", cause: quoted ? `${cause} It said: ${quoted}` : cause };
 }

@@ -1,8 +1,8 @@
 import { z } from "zod";
 import type { BoxResult } from "../sandbox/sandbox.ts";
-import { failed, type OutputReader } from "./agent-process.ts";
 import { estimateUsd, type Usage, usageSchema } from "./claude-cost.ts";
 import type { Ending } from "./engine.ts";
+import { failed, notFound, type OutputReader, parseJson, withoutEvents } from "./output.ts";
 
 const message = z.object({ id: z.string(), model: z.string(), usage: usageSchema });
 
@@ -10,6 +10,7 @@ const resultEvent = z.object({
   type: z.literal("result"),
   subtype: z.string(),
   is_error: z.boolean(),
+  api_error_status: z.number().nullish(),
   result: z.string().optional(),
   errors: z.array(z.string()).optional(),
   structured_output: z.unknown().optional(),
@@ -40,7 +41,7 @@ export class ClaudeStream implements OutputReader {
   }
 
   read(line: string): void {
-    const seen = parseEvent(line);
+    const seen = event.safeParse(parseJson(line)).data;
     if (!seen) return;
     if (seen.type === "result") this.#result = seen;
     else if (seen.type === "assistant") this.#begin(seen.message);
@@ -55,6 +56,7 @@ export class ClaudeStream implements OutputReader {
     if (result.subtype === "error_max_budget_usd") {
       return { kind: "over-limit", cause: `The run used up its $${this.#capUsd.toFixed(2)}.` };
     }
+    if (result.api_error_status === 404) return notFound("ANTHROPIC_BASE_URL");
     // A failed model call still has the subtype `success`, and an interrupted run exits with 0.
     if (result.is_error || exitCode !== 0) {
       return failed("Claude Code ended with an error.", result.result ?? result.errors?.join("\n"));
@@ -74,20 +76,4 @@ export class ClaudeStream implements OutputReader {
     this.#replies.set(reply.id, reply);
     this.#streaming = reply;
   }
-}
-
-function parseEvent(line: string): z.infer<typeof event> | undefined {
-  try {
-    return event.safeParse(JSON.parse(line)).data;
-  } catch {
-    return undefined;
-  }
-}
-
-/** Leaves what the CLI wrote to standard error. The output's first line may be the end of an event. */
-function withoutEvents(output: string): string {
-  return output
-    .split("\n")
-    .filter((line) => !line.startsWith('{"') && !line.endsWith("}"))
-    .join("\n");
 }

@@ -1,8 +1,9 @@
 /** Runs the pinned Claude Code. Its flags change between versions, so each has a test on the real CLI. */
 import { randomUUID } from "node:crypto";
-import { createRequire } from "node:module";
+import { join } from "node:path";
 import type { Proxies } from "../proxy/proxy.ts";
 import { runAgent } from "./agent-process.ts";
+import { findBuild, notInstalled, processorOf } from "./builds.ts";
 import { ClaudeStream } from "./claude-stream.ts";
 import type { AgentTask, Engine } from "./engine.ts";
 import { claudeInstructions, TASK_LEAD_IN } from "./framing.ts";
@@ -16,32 +17,31 @@ const RESERVED_VARIABLE = /^(ANTHROPIC_|CLAUDE|BUN_(OPTIONS|BE_BUN|INSPECT))/;
 export function claudeEngine(proxies: Proxies): Engine {
   return {
     async run(task) {
-      const binary = findBinary();
-      if (!binary) {
-        const cause = `Claude Code for linux-${process.arch} is not installed. Run npm install, with optional dependencies.`;
-        return { kind: "engine-down", cause, usd: 0 };
-      }
+      const processor = await processorOf(task.box);
+      const build = findBuild("claude", processor);
+      if (!build) return notInstalled("claude", processor);
       if (task.limits.usd <= 0)
         return { kind: "over-limit", cause: "The run has no money to spend.", usd: 0 };
       const command = {
         argv: [BINARY, ...flags(task)],
-        stdin: TASK_LEAD_IN + task.prompt,
+        stdin: userMessage(task),
         env: environment(task),
-        mounts: [{ source: binary, target: BINARY }],
+        mounts: [{ source: join(build, "claude"), target: BINARY }],
       };
       return runAgent(proxies, task, { command, reader: new ClaudeStream(task.limits.usd) });
     },
   };
 }
 
-/** The package's own `claude` is a stub until its install script has run, so we go to the platform's. */
-function findBinary(): string | undefined {
-  try {
-    const wrapper = createRequire(import.meta.url).resolve("@anthropic-ai/claude-code/package.json");
-    return createRequire(wrapper).resolve(`@anthropic-ai/claude-code-linux-${process.arch}/claude`);
-  } catch {
-    return undefined;
-  }
+function userMessage({ prompt, images = [] }: AgentTask): string {
+  const content = [
+    ...images.map(({ mediaType, bytes }) => ({
+      type: "image",
+      source: { type: "base64", media_type: mediaType, data: Buffer.from(bytes).toString("base64") },
+    })),
+    { type: "text", text: TASK_LEAD_IN + prompt },
+  ];
+  return `${JSON.stringify({ type: "user", message: { role: "user", content } })}\n`;
 }
 
 function flags(task: AgentTask): string[] {
@@ -50,6 +50,7 @@ function flags(task: AgentTask): string[] {
   return [
     "--print",
     "--verbose",
+    "--input-format=stream-json",
     "--output-format=stream-json",
     // Keeps a long reply from looking like silence, and shows usage before the run ends.
     "--include-partial-messages",

@@ -1,7 +1,9 @@
 import type { Proxies } from "../proxy/proxy.ts";
-import { failed, type OutputReader, runAgent } from "./agent-process.ts";
+import { runAgent } from "./agent-process.ts";
 import type { Engine } from "./engine.ts";
 import { commandInput } from "./framing.ts";
+import { failed, type OutputReader, parseJson } from "./output.ts";
+import { imageFiles } from "./task-files.ts";
 
 /** Plugs in any agent that reads a prompt and prints a line of JSON. */
 export function commandEngine(proxies: Proxies, agentCommand: string | undefined): Engine {
@@ -11,8 +13,14 @@ export function commandEngine(proxies: Proxies, agentCommand: string | undefined
         const cause = "The command engine has no command. Set FACTORY_AGENT_COMMAND.";
         return { kind: "engine-down", cause, usd: 0 };
       }
-      const command = { argv: ["sh", "-c", agentCommand], stdin: commandInput(task), env: task.env };
-      return runAgent(proxies, task, { command, reader: lastLineReader() });
+      const images = imageFiles(task.images);
+      const imagePaths = Object.keys(images);
+      const command = {
+        argv: ["sh", "-c", agentCommand],
+        stdin: commandInput(task, imagePaths),
+        env: { ...task.env, FACTORY_MODEL: task.model ?? "", FACTORY_IMAGES: imagePaths.join(" ") },
+      };
+      return runAgent(proxies, task, { command, files: () => images, reader: lastLineReader() });
     },
   };
 }
@@ -25,19 +33,11 @@ function lastLineReader(): OutputReader {
     },
     ending({ exitCode, output }) {
       if (exitCode !== 0) return failed(`The agent exited with code ${exitCode}.`, output);
-      const result = parseObject(last);
+      const result = last.startsWith("{") && parseJson(last);
       return result
         ? { kind: "answered", result }
         : failed("The agent's last line is not a JSON object.", output);
     },
     usd: () => 0,
   };
-}
-
-function parseObject(line: string): object | undefined {
-  try {
-    return line.startsWith("{") ? JSON.parse(line) : undefined;
-  } catch {
-    return undefined;
-  }
 }

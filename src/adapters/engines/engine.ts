@@ -1,3 +1,4 @@
+import type { Cap, Meter } from "../../core/spend.ts";
 import type { Egress } from "../proxy/proxy.ts";
 import type { Box } from "../sandbox/sandbox.ts";
 
@@ -14,6 +15,8 @@ export interface AgentTask {
   instructions: string;
   /** This run's work. It holds untrusted text. */
   prompt: string;
+  /** Shown with the prompt, in this order. */
+  images?: AgentImage[] | undefined;
   /** JSON Schema of the result. The engine tells the agent how to return it. */
   resultSchema: Record<string, unknown>;
   readOnly: boolean;
@@ -21,8 +24,17 @@ export interface AgentTask {
   env: Record<string, string>;
   /** What the agent's commands may reach, besides the model. */
   egress: Egress;
+  /** Holds the run to its caps. Without one, spend is counted but not capped. */
+  meter?: Meter | undefined;
   limits: { usd: number; timeoutMs: number; silenceMs: number };
+  /** A host folder, outside the box, that the sandbox can mount from. Absent: the system's temporary one. */
+  scratchFolder?: string | undefined;
   signal: AbortSignal;
+}
+
+export interface AgentImage {
+  mediaType: "image/png" | "image/jpeg" | "image/gif" | "image/webp";
+  bytes: Uint8Array;
 }
 
 export type AgentEnd = {
@@ -36,8 +48,8 @@ export type Ending =
   | { kind: "answered"; result: unknown }
   /** No usable result: a crash, an error, prose only, silence. Worth another try. */
   | { kind: "failed"; cause: string }
-  /** The run's dollars or minutes are used up. Another try would cost the same again. */
-  | { kind: "over-limit"; cause: string }
+  /** A cap on dollars is reached or, with no `cap`, the minutes are used up. Another try would end the same. */
+  | { kind: "over-limit"; cause: string; cap?: Cap | undefined }
   /** The model's key, quota or service failed. No item is at fault. */
   | { kind: "engine-down"; cause: string; retryAfterMs?: number | undefined }
   | { kind: "cancelled" };

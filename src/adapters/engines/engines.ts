@@ -1,5 +1,6 @@
 import type { Proxies } from "../proxy/proxy.ts";
 import { claudeEngine } from "./claude.ts";
+import { codexEngine } from "./codex.ts";
 import { commandEngine } from "./command.ts";
 import type { Engine } from "./engine.ts";
 
@@ -11,9 +12,14 @@ export interface EngineSettings {
 
 export interface Engines {
   claude: Engine;
+  codex: Engine;
   command: Engine;
 }
 
 export function createEngines({ proxies, agentCommand }: EngineSettings): Engines {
-  return { claude: claudeEngine(proxies), command: commandEngine(proxies, agentCommand) };
+  return {
+    claude: claudeEngine(proxies),
+    codex: codexEngine(proxies),
+    command: commandEngine(proxies, agentCommand),
+  };
 }

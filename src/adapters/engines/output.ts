@@ -1,0 +1,42 @@
+/** Shared by the readers of each engine's output. All that an agent prints is untrusted. */
+import type { BoxResult } from "../sandbox/sandbox.ts";
+import type { Ending } from "./engine.ts";
+
+/** Understands one engine's standard output. */
+export interface OutputReader {
+  read(line: string): void;
+  /** What the output says, for an agent that exited by itself. */
+  ending(exited: BoxResult): Ending;
+  usd(): number;
+}
+
+const QUOTED_CHARACTERS = 500;
+
+/** A failure, with the end of what the agent said. */
+export function failed(cause: string, said = ""): Ending {
+  const quoted = said.trim().slice(-QUOTED_CHARACTERS).toWellFormed();
+  return { kind: "failed", cause: quoted ? `${cause} It said: ${quoted}` : cause };
+}
+
+/** Not an outage: one repository's mistyped model must not pause the engine for all. */
+export function notFound(baseUrlSetting: string): Ending {
+  return failed(
+    `The model's service answered 404: it has no such model, or ${baseUrlSetting} is wrong. Check both.`,
+  );
+}
+
+export function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+/** Leaves what a CLI wrote to standard error. The output's first line may be the end of an event. */
+export function withoutEvents(output: string): string {
+  return output
+    .split("\n")
+    .filter((line) => !line.startsWith('{"') && !line.endsWith("}"))
+    .join("\n");
+}
