@@ -2,7 +2,6 @@
 import { mkdir, mkdtemp, rm } from "node:fs/promises";
 import { join } from "node:path";
 import type { PushResult } from "../adapters/git/scratch.ts";
-import { Unavailable } from "../adapters/github/errors.ts";
 import { pushSigned } from "../adapters/github/pulls.ts";
 import type { Target } from "../adapters/github/repository.ts";
 import { deleteRef } from "../adapters/github/writes.ts";
@@ -44,7 +43,7 @@ export async function push(
 }
 
 function outcomeOf(result: PushResult, commit: string): Outcome {
-  if (result.kind === "unclear") throw new Unavailable(result.message);
+  if (result.kind === "unclear") return { kind: "push-failed", message: result.message };
   if (result.kind === "refused") return { kind: "publish-refused", message: result.message };
   return result.kind === "pushed" ? { kind: "pushed", commit } : { kind: "branch-moved" };
 }

@@ -7,7 +7,7 @@
  *   name their commit, so that costs a stale comment at worst.
  */
 import { isDeepStrictEqual } from "node:util";
-import { ifRefused, Unavailable } from "../adapters/github/errors.ts";
+import { ifOutOfReach, Unavailable } from "../adapters/github/errors.ts";
 import { lineOf, type StoredItem } from "../adapters/store/ledger.ts";
 import { decide } from "../core/decide/decide.ts";
 import { learn, park } from "../core/decide/learn.ts";
@@ -26,6 +26,7 @@ const MAX_DECISIONS = 200;
 /** A finished run wakes its item. This is for the day that it does not. */
 const RUN_CHECK_MS = 10 * 60_000;
 const LONGEST_RETRY_MS = 60_000;
+const GIVE_UP_MS = 7 * 24 * 60 * 60_000;
 
 export class Reconciler {
   readonly #parts: ControlParts;
@@ -39,15 +40,18 @@ export class Reconciler {
     const key = itemKey(item);
     const log = this.#parts.log.child({ item: key });
     const { ledger, queues } = this.#parts;
+    const visit = new Visit({ ...this.#parts, log }, item);
     let wakeAt: number | null;
     try {
-      wakeAt = await new Visit({ ...this.#parts, log }, item).settle();
+      wakeAt = await visit.settle();
       this.#failures.delete(key);
     } catch (err) {
       const failures = (this.#failures.get(key) ?? 0) + 1;
       const retryAt = err instanceof Unavailable ? err.retryAt : undefined;
       if (!retryAt) this.#failures.set(key, failures);
-      wakeAt = Math.ceil(retryAt ?? Date.now() + Math.min(500 * 2 ** failures, LONGEST_RETRY_MS));
+      const again = retryAt ?? Date.now() + Math.min(500 * 2 ** failures, LONGEST_RETRY_MS);
+      // A label that must wait for the write budget does not put off the item's own timer.
+      wakeAt = Math.ceil(Math.min(again, visit.wakeAt ?? again));
       if (err instanceof Unavailable)
         log.warn({ cause: err.message, wakeAt }, "GitHub is not available for an item");
       else log.error({ err, wakeAt }, "A reconcile failed");
@@ -63,6 +67,8 @@ class Visit {
   /** As the job names it, which may be under a newer installation than the record does. */
   readonly #asked: ItemRef;
   #stored: StoredItem;
+  /** From the last decision. */
+  wakeAt: number | null = null;
 
   constructor(parts: ControlParts, item: ItemRef) {
     this.#parts = parts;
@@ -82,6 +88,7 @@ class Visit {
     for (let decisions = 0; snapshot; decisions++) {
       if (decisions === MAX_DECISIONS) throw new Error("The item does not settle.");
       const decision = decide(snapshot, Date.now());
+      this.wakeAt = decision.wakeAt;
       await this.#store(decision.record, decision.orders);
       if (decision.actions.length === 0) {
         log.debug({ status: decision.status }, "An item settled");
@@ -89,8 +96,19 @@ class Visit {
       }
       snapshot = await this.#act({ ...snapshot, record: decision.record }, decision);
     }
-    if (this.#stored.revision > 0) await this.#store(park(this.#stored.record), []);
-    return null;
+    return this.#stored.revision > 0 ? this.#park() : null;
+  }
+
+  /** It may come back with no event to say so, and is looked for ever more rarely. */
+  async #park(): Promise<number | null> {
+    const { record } = this.#stored;
+    const now = Date.now();
+    const states = await Promise.all(record.runs.map(({ id }) => this.#parts.runs.state(id)));
+    const live = record.runs.filter((_, index) => states[index]?.state !== "finished").map(({ id }) => id);
+    await this.#store(park(record, live, now), []);
+    const away = now - (record.parkedAt ?? now);
+    const matters = record.work !== null && !record.work.ended && away < GIVE_UP_MS;
+    return matters ? now + Math.max(away, LONGEST_RETRY_MS) : null;
   }
 
   async #act(decided: Snapshot, { actions }: Decision): Promise<Snapshot | null> {
@@ -113,15 +131,14 @@ class Visit {
   ): Promise<Snapshot | null> {
     const { ledger, runs, observer, policy } = this.#parts;
     const { record } = this.#stored;
-    const repository = await enrol(this.#parts, this.#asked.repository).catch(
-      ifRefused([403, 404], () => null),
-    );
+    const repository = await enrol(this.#parts, this.#asked.repository).catch(ifOutOfReach);
     if (!repository) return null;
     const item = { repository: refOf(repository), number: record.item.number };
     const base = lineOf(record);
     const line = base === null ? null : await ledger.line(repository.id, base);
+    const adopting = record.work?.adopting;
     const lookup = {
-      pull: record.work?.pull ?? null,
+      pull: adopting ?? record.work?.pull ?? null,
       from: wholeThread || !record.work ? 0 : record.consumed.from,
     };
     const github = await observer.observe(item, lookup);
@@ -142,6 +159,7 @@ class Visit {
       observedAt: this.#began,
       enginePauses,
       line,
+      pullOwners: adopting ? await ledger.watchers(repository.id, topic.pull(adopting)) : [],
       writers,
       ciEvidence: null,
     };
@@ -184,7 +202,7 @@ class Visit {
 function outdates({ record, github }: Snapshot, outcome: Outcome): boolean {
   if (outcome.kind !== "sent")
     return (
-      ["pull-opened", "branch-moved", "merge-refused", "enqueued"].includes(outcome.kind) ||
+      ["pull-opened", "branch-moved", "push-failed", "merge-refused", "enqueued"].includes(outcome.kind) ||
       (outcome.kind === "pushed" && github.pull !== null)
     );
   const kind = record.outbox.find(({ id }) => id === outcome.id)?.write.kind;

@@ -5,8 +5,9 @@ import {
   type ListedRepository,
   listChanged,
   listRepositories,
+  readTip,
 } from "../adapters/github/listings.ts";
-import { targetOf } from "../adapters/github/repository.ts";
+import { type Target, targetOf } from "../adapters/github/repository.ts";
 import { topic } from "../core/model/topics.ts";
 import type { RepositoryRef } from "../core/model/work.ts";
 import { isFactoryLabel } from "../core/names.ts";
@@ -95,11 +96,11 @@ async function sweepRepository(
   if (listed.archived) return;
   const mark = await registry.sweepMarks.get(listed.id);
   const began = Date.now();
-  // A push may have moved a base, or mended the manifest.
-  if (mark?.pushedAt !== listed.pushed_at) await wakeWatchers(parts, repository, [topic.open]);
+  const target = targetOf(github.api(installationId), repository, listed.full_name);
+  if (mark?.pushedAt !== listed.pushed_at) await wakeIfBranchesMoved(parts, target);
 
   const from = mark?.readUpTo ?? since;
-  const changed = await listChanged(targetOf(github.api(installationId), repository, listed.full_name), from);
+  const changed = await listChanged(target, from);
   for (const item of changed) {
     const ref = { repository, number: item.number };
     await (mayHoldTrigger(item) ? queues.wake(ref) : wakeIfKnown(parts, ref));
@@ -109,6 +110,19 @@ async function sweepRepository(
   const readUpTo = newest === undefined ? from : Math.max(from, Math.min(newest + 1, began - OVERLAP_MS));
   if (readUpTo !== mark?.readUpTo || listed.pushed_at !== mark.pushedAt) {
     await registry.sweepMarks.set({ id: listed.id, readUpTo, pushedAt: listed.pushed_at });
+  }
+}
+
+/** A push may have moved a base, or mended the manifest. Most do neither. */
+async function wakeIfBranchesMoved({ ledger, queues }: ControlParts, target: Target): Promise<void> {
+  const tips = new Map<string, string | undefined>();
+  for (const number of await ledger.watchers(target.ref.id, topic.defaultBranch)) {
+    const item = { repository: target.ref, number };
+    const { tips: seen = {}, base } = (await ledger.load(item))?.record ?? {};
+    for (const branch of Object.keys(seen))
+      if (!tips.has(branch)) tips.set(branch, await readTip(target, branch));
+    const moved = Object.entries(seen).some(([branch, commit]) => tips.get(branch) !== commit);
+    if (moved || !base) await queues.wake(item);
   }
 }
 

@@ -15,6 +15,11 @@ const APPROVAL =
 /** A question, code, or a sign that says no without a word. */
 const OBJECTION = /[?？؟`👎❌❓🚫⛔🛑😕]|:(-1|thumbsdown|x|question|no_entry\w{0,5}|stop_sign|confused):/u;
 
+/** Praise for something, or thanks for something, as a whole clause. */
+const COMPLIMENT =
+  /(?<=^|[.,!;\n] {0,3})(?:(?:thanks?|thank you|thx)(?: so much| a lot)? for(?: [\w-]{1,30}){1,5}|(?:very |really )?(?:nice|neat|great|good|lovely|clever|elegant)(?: [\w-]{1,30}){1,2})(?= {0,3}(?:[.,!;\n]|$))/g;
+const RESERVATION = /\b(?:but|though|except|however|if|to|not|please|now|start|try|attempt)\b/;
+
 export function isChatter(text: string): boolean {
   const unquoted = text.replace(/^[ \t]*>.*$/gm, "");
   if (OBJECTION.test(unquoted)) return false;
@@ -24,7 +29,10 @@ export function isChatter(text: string): boolean {
     .toLowerCase();
   if (/(?<!the |quick |nice |good |great )\b(fix|update|clean) (it|this|that|the|all)\b/.test(said))
     return false;
-  const words = said.match(/[\p{L}\p{N}]+/gu) ?? [];
+  const words =
+    said
+      .replace(COMPLIMENT, (clause) => (RESERVATION.test(clause) ? clause : "thanks"))
+      .match(/[\p{L}\p{N}]+/gu) ?? [];
   return (
     words.length === 0 || (words.every((word) => PLEASANTRIES.has(word)) && APPROVAL.test(words.join(" ")))
   );

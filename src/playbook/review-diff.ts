@@ -1,11 +1,13 @@
 /** Chooses what a reviewer is shown of a diff, and says what was left out. */
+
 import type { ChangedFile } from "../core/diff.ts";
+import type { Ending } from "../core/model/run.ts";
 import { matchesAny } from "../core/paths.ts";
 
 export interface ShownDiff {
   diff: string;
-  /** Unread source rules out an approval. */
-  skipped: { path: string; source: boolean }[];
+  /** Unread source rules out an approval, and an unread binary an unattended merge. */
+  skipped: Ending<"reviewed">["skipped"];
 }
 
 /** About 100,000 tokens, which leaves the model room to read the code around it. */
@@ -28,8 +30,19 @@ const isGenerated = matchesAny([
   "*.snap",
 ]);
 
+const isCode = matchesAny(
+  "c cc cpp cs css go h html java js jsx kt mjs cjs php py rb rs sh sql swift ts tsx vue yaml yml"
+    .split(" ")
+    .map((ending) => `*.${ending}`),
+);
+
+function kindOf({ path, opaque }: ChangedFile): ShownDiff["skipped"][number]["kind"] {
+  if (isAsset(path) || isGenerated(path)) return "harmless";
+  return opaque && !isCode(path) ? "binary" : "source";
+}
+
 export function showDiff(files: ChangedFile[]): ShownDiff {
-  const isSource = ({ path }: ChangedFile): boolean => !isAsset(path) && !isGenerated(path);
+  const isSource = (file: ChangedFile): boolean => kindOf(file) === "source";
   const shown = new Map<ChangedFile, string>();
   let room = DIFF_CHARACTERS;
   // Source first and small first, so that one enormous file does not crowd out the rest.
@@ -49,6 +62,6 @@ export function showDiff(files: ChangedFile[]): ShownDiff {
     diff: files.map((file) => shown.get(file) ?? "").join(""),
     skipped: files
       .filter((file) => !shown.has(file))
-      .map((file) => ({ path: file.path, source: isSource(file) })),
+      .map((file) => ({ path: file.path, kind: kindOf(file) })),
   };
 }

@@ -25,7 +25,8 @@ export async function askAgent<Kind extends AgentOrder["kind"]>(
   if (!instructions) throw new Error(`There is no prompts/agents/${order.agent}.md.`);
   // A run that was queued before the engine failed would only fail in the same way.
   const pause = (await runs.enginePauses())[order.engine];
-  if (pause && pause.until > Date.now()) return { ending: { kind: "delayed", cause: pause.cause, until: 0 } };
+  if (pause && pause.until > Date.now())
+    return { ending: { kind: "delayed", by: "engine", cause: pause.cause } };
 
   const end = await job.engines[order.engine].run({
     box: workspace.box,
@@ -57,7 +58,7 @@ export async function askAgent<Kind extends AgentOrder["kind"]>(
         failures,
       });
       job.log.error({ engine: order.engine, cause: end.cause, waitMs }, "The engine is paused");
-      return { ending: { kind: "delayed", cause: end.cause, until: 0 } };
+      return { ending: { kind: "delayed", by: "engine", cause: end.cause } };
     }
     case "answered": {
       if (pause) await runs.resumeEngines(order.engine);

@@ -14,7 +14,11 @@ import { Workspace } from "./workspace.ts";
 export async function gate(job: Job<GateOrder>): Promise<Done> {
   const { order, scratch, commands } = job;
   const base = order.base.commit;
-  const merged = await mergeIn(job, startOf(order), order.asItIs ? [order.head] : [order.head, base]);
+  const merged = await mergeIn(
+    job,
+    await onCurrentHistory(job),
+    order.asItIs ? [order.head] : [order.head, base],
+  );
   const fork = order.asItIs ? await scratch.mergeBase(base, merged) : base;
   let work = await inspect(job, merged, fork);
   let steps: StepReport[] = [];
@@ -56,6 +60,19 @@ function lazily<T>(make: () => Promise<T>): () => Promise<T> {
   return () => (made ??= make());
 }
 
+/** After a person's force-push, a merge would bring back what they took out. Only our own changes carry over. */
+async function onCurrentHistory(job: Job<GateOrder>): Promise<string> {
+  const { scratch, order, published } = job;
+  const { head, unpublished } = order;
+  if (!head || !unpublished?.onto || (await scratch.contains(head, unpublished.onto))) return startOf(order);
+  // A stand-in for the head that descends from the old tip, which makes that tip the merge base.
+  const standIn = await commitAsFactory(job, await scratch.treeOf(head), [unpublished.onto], "Stand in");
+  const { tree, clean, conflicts } = await scratch.merge(unpublished.tip, standIn);
+  if (!clean) throw new Ended({ kind: "outdated", files: conflicts });
+  const [first] = await scratch.log(unpublished.tip, published, 1000);
+  return commitAsFactory(job, tree, [head], first?.message ?? "");
+}
+
 /** With git alone. A conflict ends the run, and goes to a builder. */
 async function mergeIn(job: Job<GateOrder>, start: string, others: (string | null)[]): Promise<string> {
   const { scratch, order } = job;
@@ -84,7 +101,7 @@ async function inspect(job: Job<GateOrder>, tip: string, fork: string): Promise<
     scratch.history(tip, published),
   ]);
   const nothingToShow = order.head === null && edits.length === 0;
-  const reason = nothingToShow ? say.noChange : reasonToRefuse(edits, order.manifest, secrets);
+  const reason = nothingToShow ? say.noChange : await reasonToRefuse(edits, order.manifest, secrets);
   if (reason) {
     throw new Ended({
       kind: "gate-failed",
@@ -92,7 +109,7 @@ async function inspect(job: Job<GateOrder>, tip: string, fork: string): Promise<
       baseHealth: null,
     });
   }
-  if (!history.paths.some(protectedPaths(order.manifest)) && !addedSecret(history.patch, secrets))
+  if (!history.paths.some(protectedPaths(order.manifest)) && !(await addedSecret(history.patch, secrets)))
     return { tip, edits };
   // A later commit took it out again, and an earlier one would still publish it.
   const [[first], tree, parents] = await Promise.all([

@@ -23,8 +23,6 @@ export interface Finished {
 
 type Place = Pick<Job, "owner" | "folder" | "signal" | "log">;
 
-const FETCH_RETRY_MS = 10_000;
-
 export class Runner {
   readonly #parts: WorkerParts;
   /** By repository and commits, which never change. */
@@ -44,8 +42,10 @@ export class Runner {
       }
       const bundle = await job.scratch.bundle(tip, job.published);
       if (bundle.length > BUNDLE_BYTES) throw new TooMuchOutput();
+      // Only the gate brings in what was pushed meanwhile.
+      const onto = order.kind === "gate" || !order.unpublished ? order.head : order.unpublished.onto;
       return {
-        result: { ending, ...spend, commits: { tip, bundle: order.id, needs: job.published } },
+        result: { ending, ...spend, commits: { tip, bundle: order.id, onto, needs: job.published } },
         bundle,
       };
     } catch (error) {
@@ -98,8 +98,7 @@ export class Runner {
     if (error instanceof TooMuchOutput) return { kind: "blocked", cause: say.changeTooLarge, output: "" };
     const cause = keepEnd(redact((error as Error).message, this.#parts.secrets), 2000);
     log.warn({ cause }, "A run could not be carried out");
-    if (error instanceof FetchFailed)
-      return { kind: "delayed", cause: say.gitHubAway, until: Date.now() + FETCH_RETRY_MS };
+    if (error instanceof FetchFailed) return { kind: "delayed", by: "github", cause: say.fetchFailed(cause) };
     if (error instanceof SandboxError) return { kind: "blocked", cause: say.sandboxFailed, output: cause };
     return { kind: "crashed", cause };
   }

@@ -87,7 +87,7 @@ export async function startWorker(setup: WorkerSetup): Promise<{ stop(): Promise
     clearInterval(watch);
     stopping.signal.removeEventListener("abort", shutDown);
     if (stopping.signal.aborted && result.ending.kind === "cancelled") {
-      result.ending = { kind: "delayed", cause: workerStopping, until: 0 };
+      result.ending = { kind: "delayed", by: "worker", cause: workerStopping };
     }
     const stored = await runs.finish(order.id, result, bundle);
     runLog.info({ ending: result.ending.kind, usd: result.usd, stored }, "A run ended");

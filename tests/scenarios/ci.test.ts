@@ -193,6 +193,9 @@ test("CI gets 2 repairs, and 2 more once it has been green", async () => {
   await maintainer.push(pullOf(issue).branch, { b: "b" });
   await reaches(issue, "blocked", "after 2 repairs");
   expect(prompts("builder")).toHaveLength(5);
+
+  await maintainer.comment(issue, "/factory retry");
+  await until("it has tried twice more", () => prompts("builder").length === 7);
 });
 
 test("a repair may change only the title", async () => {
@@ -243,4 +246,23 @@ test("new tests that pass without the change are called so", async () => {
   await reaches(issue, "ready");
   expect(pullOf(issue).body).toContain("**pass without this change**");
   expect(prompts("reviewer")[0]).toContain("also pass without the change");
+});
+
+test("a flake is run again only when the rest of its workflow has ended", async () => {
+  const { github, request, reaches, agents, pullOf } = await scene({ manifest: auto });
+  github.ci.onPush(
+    onBranch(({ attempt }) =>
+      attempt > 1
+        ? { via: "actions", state: "success" }
+        : [
+            { via: "actions", name: "e2e", state: "pending" },
+            { via: "actions", state: "failure" },
+          ],
+    ),
+  );
+  const issue = await request();
+  await reaches(issue, "review", "Waiting for CI: `e2e`");
+  github.ci.report(pullOf(issue).head, { via: "actions", name: "e2e", state: "success" });
+  await reaches(issue, "done");
+  expect(agents()).toHaveLength(2);
 });

@@ -261,6 +261,7 @@ test("merge is bound to its commit: a push before or after we read it is not mer
   github.ci.report(pending, { state: "success" });
   await reaches(issue, "ready");
   expect(pullOf(issue).merged).toBe(false);
+  expect(said(pull).at(-1)).toContain("will not be merged");
 });
 
 test("status answers where it was asked", async () => {
@@ -297,4 +298,87 @@ test("`Existing PR` that names nothing, or a fork, is blocked before any spend",
   );
   expect(await reaches(await request("Two", `Existing PR: #${pull}`), "blocked")).toContain("from a fork");
   expect(model.requests).toEqual([]);
+});
+
+test("update and merge do not set stopped work going", async () => {
+  const reviewer = held(approves);
+  const { factory, maintainer, request, reaches, said, agents } = await scene({
+    manifest: { merge: "auto" },
+    script: { reviewer: reviewer.turn },
+  });
+  const issue = await request();
+  await reviewer.begun;
+  for (const command of ["stop", "update", "merge"]) await maintainer.comment(issue, `/factory ${command}`);
+  await factory.settled();
+  await reaches(issue, "blocked", "Stopped");
+  expect(said(issue).filter((text) => text.includes("does not start it again"))).toHaveLength(2);
+  expect(agents()).toHaveLength(2);
+});
+
+test("work that a person has mended after draft is not built over when they hand it back", async () => {
+  const { maintainer, request, reaches, pullOf, agents } = await scene({ script: { builder: fails("a") } });
+  const issue = await request();
+  await reaches(issue, "blocked");
+  await maintainer.comment(issue, "/factory draft");
+  await reaches(issue, "blocked", "It is yours now");
+  await maintainer.push(pullOf(issue).branch, { broken: null, a: "a" });
+  await maintainer.comment(issue, "/factory retry");
+  await reaches(issue, "ready");
+  expect(agents()).toEqual(["builder", "builder", "reviewer"]);
+});
+
+test("only a writer can lift a hold", async () => {
+  const reviewer = held(approves);
+  const { github, maintainer, request, reaches } = await scene({
+    manifest: { merge: "auto" },
+    script: { reviewer: [reviewer.turn, approves] },
+  });
+  const issue = await request();
+  await reviewer.begun;
+  await maintainer.label(issue, "factory:hold");
+  await reaches(issue, "todo");
+  await github.addPerson("triager", "triage").unlabel(issue, "factory:hold");
+  await reaches(issue, "todo", "On hold still");
+  await maintainer.comment(issue, "/factory retry");
+  await reaches(issue, "done");
+});
+
+test("a hold ends the review of a person's pull request too", async () => {
+  const reviewer = held(approves);
+  const { factory, repo, maintainer } = await scene({
+    manifest: { review: "all" },
+    script: { reviewer: [reviewer.turn, approves] },
+  });
+  await maintainer.push("mine", { a: "1" });
+  const pull = await maintainer.openPull({ head: "mine" });
+  await reviewer.begun;
+  await maintainer.label(pull, "factory:hold");
+  await factory.settled();
+  expect(repo.pull(pull).reviews).toEqual([]);
+  await maintainer.unlabel(pull, "factory:hold");
+  await factory.settled();
+  expect(repo.pull(pull).reviews).toHaveLength(1);
+});
+
+test("`Existing PR` takes no pull request that is merged or another issue's, and brings open feedback along", async () => {
+  const { repo, maintainer, request, reaches, readyPull, prompts } = await scene();
+  await maintainer.push("old", { old: "1" });
+  const merged = await maintainer.openPull({ head: "old" });
+  await maintainer.merge(merged);
+  const late = await request("Late", `Existing PR: #${merged}`);
+  await reaches(late, "blocked", "is not open");
+  expect(repo.issue(late).state).toBe("open");
+  const { issue, pull } = await readyPull();
+  await reaches(await request("Rival", `Existing PR: #${pull}`), "blocked", `belongs to #${issue}`);
+
+  await maintainer.push("mine", { "drop.sql": "DROP TABLE orders;\n" });
+  const mine = await maintainer.openPull({ head: "mine" });
+  await maintainer.review(mine, {
+    event: "COMMENT",
+    body: "Hm.",
+    comments: [{ path: "drop.sql", line: 1, body: "This drops the live table." }],
+  });
+  await reaches(await request("Finish", `Existing PR: #${mine}`), "ready");
+  expect(prompts("builder").at(-1)).toContain("This drops the live table.");
+  await reaches(await request("Finish too", `Existing PR: #${mine}`), "blocked", "belongs to");
 });

@@ -276,3 +276,53 @@ test.each(["deleted", "moved", "uninstalled", "suspended"])(
     await reaches(issue, "ready");
   },
 );
+
+test("a passing 403 or a failed fetch loses no work, and needs no event to go on", async () => {
+  const builder = held(builds({ a: "a" }));
+  const { factory, github, request, reaches, agents } = await scene({ script: { builder: builder.turn } });
+  github.faults.failNext({ git: "fetch", status: 503 });
+  const issue = await request();
+  await builder.begun;
+  await factory.settled({ runs: false });
+  github.faults.failNext({ operation: "Item", status: 403, message: "Forbidden", times: 2 });
+  builder.release();
+  expect(await reaches(issue, "ready")).toContain("2 agent runs");
+  expect(agents()).toHaveLength(2);
+});
+
+test("labels that must wait for the write budget do not delay the work", async () => {
+  const { factory, github, repo, request } = await scene({
+    manifest: { merge: "auto" },
+    env: { FACTORY_WRITES_PER_HOUR: "40" },
+  });
+  await factory.redis.zadd(
+    `factory:writes:${github.installation.id}:hour`,
+    ...Array.from({ length: 30 }, (_, index) => [Date.now(), index]).flat(),
+  );
+  github.faults.failNext({ git: "fetch", status: 503 });
+  const issue = await request();
+  await until("it is merged", () => repo.issue(issue).state === "closed");
+  expect(repo.issue(issue).labelHistory).toEqual(["factory"]);
+});
+
+test("with webhooks lost, a moved base is noticed, and a push to another branch costs no read of an item", async () => {
+  const { factory, github, maintainer, readyPull, agents } = await scene({
+    env: { FACTORY_SWEEP_SECONDS: "0.3" },
+  });
+  await readyPull();
+  github.webhooks.disturb({ lose: 1 });
+  const quiet = () =>
+    until("sweeps find nothing", () => github.requests.slice(-12).every(({ status }) => status === 304));
+  const reads = () => github.requests.filter(({ operation }) => operation === "Item").length;
+  await quiet();
+  const before = reads();
+  await maintainer.push("elsewhere", { x: "x" });
+  await until("the sweep has looked", () =>
+    github.requests.some(({ path }) => path.endsWith("/git/ref/heads/main")),
+  );
+  await quiet();
+  expect(reads()).toBe(before);
+  await maintainer.push("main", { "src/greeting.txt": "conflict\n" });
+  await until("a builder has the conflict", () => agents().length > 2);
+  await factory.halt();
+});

@@ -59,7 +59,7 @@ test("an open change request from a person stops a merge, whoever they are, unti
   await outsider.review(pullOf(issue).number, { event: "COMMENT", body: "Please." });
   await maintainer.comment(issue, "/factory merge");
   reviewer.release();
-  await reaches(issue, "blocked", "requested changes");
+  await reaches(issue, "ready", "has requested changes");
   expect(agents()).toHaveLength(2);
   await maintainer.dismissReview(pullOf(issue).number, review);
   await reaches(issue, "done");
@@ -72,7 +72,7 @@ test("thanks and chatter start nothing", async () => {
   await maintainer.review(pull, {
     event: "APPROVE",
     body: "Ship it",
-    comments: [inline("Nice catch! 👍"), inline("LGTM, thanks")],
+    comments: [inline("Nice catch! 👍"), inline("Nice refactor, thanks for explaining this")],
   });
   await maintainer.comment(pull, "Thank you!");
   await maintainer.comment(issue, "🎉");
@@ -296,4 +296,74 @@ test("older faults become follow-up issues: deduplicated, capped and not started
     "Refunds skip the audit log",
   ]);
   expect(agents()).toHaveLength(4);
+});
+
+test("an outsider who keeps changing their mind costs no more writes", async () => {
+  const { factory, outsider, readyPull, writes } = await scene();
+  const { pull } = await readyPull();
+  const flip = async (event: "APPROVE" | "REQUEST_CHANGES") => {
+    await outsider.review(pull, { event, body: "Well." });
+    await factory.settled();
+  };
+  await flip("REQUEST_CHANGES");
+  const before = writes().length;
+  for (const event of ["APPROVE", "REQUEST_CHANGES", "APPROVE"] as const) await flip(event);
+  expect(writes().slice(before)).toEqual([]);
+});
+
+test("feedback keeps its words beside a command, and a command in a thread keeps its place", async () => {
+  const { factory, maintainer, readyPull, prompts, pullOf } = await scene({
+    script: { builder: [first, buildsAnew()], answerer: { result: { summary: "It is a greeting." } } },
+  });
+  const { issue, pull } = await readyPull();
+  const comments = [inline("/factory fix Rename this.", 2), inline("/factory ask What is this?")];
+  await maintainer.review(pull, {
+    event: "REQUEST_CHANGES",
+    body: "Null crashes it. I will run /factory review afterwards.",
+    comments,
+  });
+  await factory.settled();
+  expect(prompts("builder")[1]).toMatch(/Null crashes it[\s\S]*On src\/greeting.txt:2[\s\S]*Rename this\./);
+  expect(prompts("answerer")[0]).toContain("On src/greeting.txt:1");
+  // The builder gave no replies of its own, and the lines of the first thread have changed.
+  expect(pullOf(issue).threads).toMatchObject([
+    { resolved: true, comments: [{}, { body: expect.stringContaining("Did the work.") }] },
+    { resolved: false, comments: [{}, { body: expect.stringContaining("It is a greeting.") }] },
+  ]);
+});
+
+test("feedback outlasts a stuck repair, and a closed issue", async () => {
+  const { factory, maintainer, model, readyPull, reaches, prompts } = await scene({
+    script: { builder: [first, builds({ broken: "x" })] },
+  });
+  const { issue, pull, branch } = await readyPull();
+  await maintainer.review(pull, { event: "COMMENT", body: "One.", comments: [inline("Say hi.")] });
+  await reaches(issue, "blocked");
+  model.script({ builder: [builds({ broken: null }), buildsAnew("src/other.txt")] });
+  await maintainer.push(branch, { b: "b" });
+  await reaches(issue, "ready");
+  expect(prompts("builder").at(-1)).toContain("<remark>");
+
+  await maintainer.close(issue);
+  await factory.settled();
+  await maintainer.review(pull, { event: "COMMENT", body: "Two.", comments: [inline("Drop this word.", 2)] });
+  await maintainer.reopen(issue);
+  await factory.settled();
+  await maintainer.comment(issue, "/factory retry");
+  await reaches(issue, "ready");
+  expect(prompts("builder").at(-1)).toContain("Drop this word.");
+});
+
+test("an author who pushes during a run has taken their pull request back", async () => {
+  const reviewer = held(requestsChanges());
+  const { repo, maintainer, reaches, agents } = await scene({ script: { reviewer: reviewer.turn } });
+  await maintainer.push("mine", { a: "1" });
+  const pull = await maintainer.openPull({ head: "mine" });
+  await maintainer.comment(pull, "/factory fix Greet.");
+  await reviewer.begun;
+  const theirs = await maintainer.push("mine", { a: "2" });
+  reviewer.release();
+  await reaches(pull, "", "back in your hands");
+  expect(repo.head("mine")).toBe(theirs);
+  expect(agents()).toEqual(["builder", "reviewer"]);
 });

@@ -204,3 +204,46 @@ test("a person's open pull request for the issue is not competed with, until a w
   await reaches(issue, "ready");
   expect(pullOf(issue).number).not.toBe(theirs);
 });
+
+test.each([
+  ["is carried over", { "ours.txt": "ours\n" }, 2],
+  ["is done again if it no longer applies", { "customers.csv": "edited\n" }, 3],
+])("what a person's force-push removed stays removed, and work in hand %s", async (_, files, builderRuns) => {
+  const rework = held(builds(files));
+  const { factory, repo, maintainer, readyPull, reaches, prompts } = await scene({
+    script: { builder: [builds({ a: "a" }), rework.turn, builds({ "ours.txt": "ours\n" })] },
+  });
+  const { issue, pull, branch } = await readyPull();
+  const clean = repo.head(branch);
+  const leaked = await maintainer.push(branch, { "customers.csv": "names\n" });
+  await factory.settled();
+  await maintainer.comment(pull, "/factory fix More.");
+  await rework.begun;
+  await maintainer.push(branch, { b: "b" }, { from: clean, force: true });
+  rework.release();
+  await until("ours is pushed", () => repo.file(branch, "ours.txt"));
+  await reaches(issue, "ready");
+  expect(repo.commits(branch).map(({ sha }) => sha)).not.toContain(leaked);
+  expect([repo.file(branch, "customers.csv"), repo.file(branch, "b")]).toEqual([undefined, "b"]);
+  expect(prompts("builder")).toHaveLength(builderRuns);
+});
+
+test("a secret deep in a huge file is found, and one that the change only removes is no obstacle", async () => {
+  const shell = `seq 400000 > big.txt; printf '%0300000d ${TOKEN}\\n' 0 >> big.txt`;
+  const { request, reaches, prompts } = await scene({
+    files: { "old.txt": `${TOKEN}\n` },
+    script: { builder: [{ ...builds({}), shell }, builds({ "big.txt": null, "old.txt": "gone\n" })] },
+  });
+  await reaches(await request(), "ready");
+  expect(prompts("builder")[1]).toContain("looks like a secret (GitHub token) to `big.txt`");
+});
+
+test("a push that GitHub refuses outright is reported, and the work kept", async () => {
+  const { github, maintainer, request, reaches, agents } = await scene();
+  github.faults.failNext({ git: "push", status: 413 });
+  const issue = await request();
+  await reaches(issue, "blocked", "413");
+  await maintainer.comment(issue, "/factory retry");
+  await reaches(issue, "ready");
+  expect(agents()).toHaveLength(2);
+});

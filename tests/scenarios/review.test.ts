@@ -199,3 +199,11 @@ test("a person's fix on the branch lifts the block after failed rounds", async (
   await reaches(issue, "ready");
   expect(pullOf(issue).reviews.at(-1)?.commit).toBe(fixed);
 });
+
+test("a binary that nobody could look into is approved, but left to a person", async () => {
+  const { request, reaches } = await scene({
+    manifest: { merge: "auto" },
+    script: { builder: { ...builds({ a: "a" }), shell: "printf 'a\\0b' | tee fixture.bin > logo.png" } },
+  });
+  expect(await reaches(await request(), "ready")).toContain("could not look into `fixture.bin`.");
+});

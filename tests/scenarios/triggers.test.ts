@@ -70,7 +70,9 @@ test.each([
   ["blocked", "The builder is blocked"],
 ])("the answer %s is shown, and nothing retries by itself", async (outcome, shown) => {
   const { factory, repo, maintainer, request, reaches, agents } = await scene({
-    script: { builder: { result: { outcome, summary: "Here is why." } } },
+    script: {
+      builder: { files: { "test.log": "left behind" }, result: { outcome, summary: "Here is why." } },
+    },
   });
   const issue = await request();
   expect(await reaches(issue, "blocked", shown)).toContain("Here is why.");

@@ -27,7 +27,7 @@ export interface GitOutput {
 export class GitError extends Error {}
 export class TooMuchOutput extends GitError {}
 
-const MAX_OUTPUT_BYTES = 200 * 1024 * 1024;
+const MAX_OUTPUT_BYTES = 100 * 1024 * 1024;
 const TIMEOUT_MS = 30 * 60_000;
 /** What a company network needs in order to reach GitHub. */
 const NETWORK_VARIABLES = /^(PATH|(HTTPS?|NO|ALL)_PROXY|GIT_SSL_CA(INFO|PATH)|SSL_CERT_(FILE|DIR))$/i;

@@ -171,7 +171,8 @@ export class Scratch {
     });
     if (exitCode === 0) return { kind: "pushed" };
     if (/\[rejected\]|cannot lock ref|failed to update ref/.test(text)) return { kind: "moved" };
-    const refusal = /\[remote rejected\].*/.exec(text)?.[0];
+    const refusal = (/\[remote rejected\].*/.exec(text) ??
+      /.*(?:HTTP|returned error:) 4(?!01|08|29)\d\d.*/.exec(stderr))?.[0];
     if (!refusal || /internal server error|timed? ?out/i.test(refusal))
       return { kind: "unclear", message: stderr };
     return { kind: "refused", message: [...(stderr.match(/^remote: .*\S/gm) ?? []), refusal].join("\n") };

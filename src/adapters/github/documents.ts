@@ -7,6 +7,11 @@ const ACTOR = "{ __typename login }";
 const SAID = `id url body createdAt lastEditedAt author ${ACTOR}`;
 const EARLIER = "pageInfo { hasPreviousPage startCursor }";
 const EVENT = `id createdAt actor ${ACTOR}`;
+const SHARED_EVENT_TYPES = "LABELED_EVENT, UNLABELED_EVENT, RENAMED_TITLE_EVENT";
+const SHARED_EVENTS = `__typename
+  ... on LabeledEvent { ${EVENT} label { name } }
+  ... on UnlabeledEvent { ${EVENT} label { name } }
+  ... on RenamedTitleEvent { ${EVENT} }`;
 
 const LISTS = {
   comments: `${EARLIER} nodes { ${SAID} }`,
@@ -46,6 +51,7 @@ const BASE = `fragment Base on Ref {
   } } }
 }`;
 
+// GitHub charges for every thread asked for, so the first page of them is short.
 const PULL = `fragment Pull on PullRequest {
   ${CONVERSATION}
   author ${ACTOR}
@@ -55,12 +61,11 @@ const PULL = `fragment Pull on PullRequest {
   mergeQueueEntry { headCommit { oid } }
   reviewRequests(first: 30) { nodes { asCodeOwner requestedReviewer { ... on User { login } ... on Team { slug } } } }
   reviews(last: 100) { ${LISTS.reviews} }
-  reviewThreads(last: 100) { ${LISTS.reviewThreads} }
+  reviewThreads(last: 25) { ${LISTS.reviewThreads} }
   commits(last: 1) { nodes { commit { oid ${ROLLUP} } } }
-  events: timelineItems(last: 100, itemTypes: [RENAMED_TITLE_EVENT, REVIEW_DISMISSED_EVENT, REMOVED_FROM_MERGE_QUEUE_EVENT]) {
+  events: timelineItems(last: 100, itemTypes: [${SHARED_EVENT_TYPES}, REVIEW_DISMISSED_EVENT, REMOVED_FROM_MERGE_QUEUE_EVENT]) {
     nodes {
-      __typename
-      ... on RenamedTitleEvent { ${EVENT} }
+      ${SHARED_EVENTS}
       ... on RemovedFromMergeQueueEvent { ${EVENT} }
       ... on ReviewDismissedEvent { ${EVENT} pullRequestCommit { commit { oid } } review { author ${ACTOR} } }
     }
@@ -86,14 +91,7 @@ export const ITEM = `query Item(
       ... on Issue {
         ${CONVERSATION}
         issueState: state
-        issueEvents: timelineItems(last: 100, itemTypes: [LABELED_EVENT, UNLABELED_EVENT, RENAMED_TITLE_EVENT]) {
-          nodes {
-            __typename
-            ... on LabeledEvent { ${EVENT} label { name } }
-            ... on UnlabeledEvent { ${EVENT} label { name } }
-            ... on RenamedTitleEvent { ${EVENT} }
-          }
-        }
+        issueEvents: timelineItems(last: 100, itemTypes: [${SHARED_EVENT_TYPES}]) { nodes { ${SHARED_EVENTS} } }
         linked: closedByPullRequestsReferences(last: 20, includeClosedPrs: true) { nodes {
           number title state author ${ACTOR} repository { id }
           comments(last: 3) @include(if: $whole) { nodes { ${SAID} } }

@@ -55,3 +55,10 @@ export function ifRefused<T>(statuses: number[], fallback: (refusal: Refused) =>
     throw error;
   };
 }
+
+/** For `catch`: null if the app was removed or suspended. Any other refusal of a read may pass. */
+export function ifOutOfReach(error: unknown): null {
+  if (!(error instanceof Refused)) throw error;
+  if (error.status === 404 || /suspended/i.test(error.message)) return null;
+  throw new Unavailable(error.message);
+}

@@ -1,8 +1,11 @@
 /** The sweep's reads. All are conditional, so a quiet installation costs no quota. */
+
 import { z } from "zod";
 import type { Api } from "./api.ts";
+import { ifRefused } from "./errors.ts";
 import { time } from "./github.ts";
 import type { Target } from "./repository.ts";
+import { refPath } from "./writes.ts";
 
 /** Most sweeps find a few changes at most, and what is listed stays in memory with its ETag. */
 const RECENT_PAGE = 30;
@@ -47,4 +50,11 @@ export async function listChanged({ api, at }: Target, from: number): Promise<Li
     changed.push(item);
   }
   return changed;
+}
+
+export function readTip({ api, at }: Target, branch: string): Promise<string | undefined> {
+  const tip = z.object({ object: z.object({ sha: z.string() }) }).transform(({ object }) => object.sha);
+  return api
+    .poll(`GET /repos/{owner}/{repo}/git/ref/${refPath(`heads/${branch}`)}`, at, tip)
+    .catch(ifRefused([404], () => undefined));
 }

@@ -7,7 +7,7 @@ import type { ItemRef, RepositoryRef } from "../../core/model/work.ts";
 import { issueBranch, MANIFEST_PATH } from "../../core/names.ts";
 import type { Api } from "./api.ts";
 import { BRANCH, COMMIT_CHECKS, earlierPage, ITEM, type ListName, MISNAMED_MANIFEST } from "./documents.ts";
-import { ifRefused } from "./errors.ts";
+import { ifOutOfReach } from "./errors.ts";
 import { baseOf, checksOf, issueOf, linkedPullsOf, pullOf } from "./facts.ts";
 import type { GitHub } from "./github.ts";
 import * as reply from "./replies.ts";
@@ -34,7 +34,7 @@ export class Observer {
 
   /** Null when the item is out of reach: deleted, moved, archived, or the app suspended or removed. */
   observe(item: ItemRef, lookup: Lookup): Promise<Facts | null> {
-    return this.#read(item, lookup).catch(ifRefused([403, 404], () => null));
+    return this.#read(item, lookup).catch(ifOutOfReach);
   }
 
   async #read(item: ItemRef, { pull: askedForPull, from }: Lookup): Promise<Facts | null> {

@@ -3,26 +3,29 @@ import { CONFLICT_REPAIRS } from "../limits.ts";
 import { titleMatches } from "../manifest.ts";
 import type { Work } from "../model/record.ts";
 import type { Feedback } from "../model/work.ts";
-import { HOLD_LABEL, hasName } from "../names.ts";
 import * as say from "../wording/reasons.ts";
 import type { DueStep } from "../workflow.ts";
-import { whyNotPushable } from "./commands.ts";
-import { headOf, type Item, type Next, openPull, type Waiting, wait } from "./item.ts";
+import { whyHeld } from "./hold.ts";
+import { headOf, type Item, type Next, nextLook, type Waiting, wait, whyNotPushable } from "./item.ts";
 import { land } from "./landing.ts";
 import {
   beginPass,
   buildPass,
   CONFLICT,
+  endWork,
   gatePass,
   HAND_OVER,
   halt,
+  hasNewCommits,
   progress,
   resume,
   standDown,
+  stuck,
   unfinishedFeedback,
   workRuns,
 } from "./pass.ts";
 import { publish } from "./publish.ts";
+import { catchUpOnFeedback } from "./remarks.ts";
 import { applyVerdict, failGate } from "./results.ts";
 import {
   type Assignment,
@@ -43,21 +46,21 @@ export function advance(item: Item, work: Work): Next {
 }
 
 function obstacle(item: Item, work: Work): Next | undefined {
-  const { subject, pull } = item.github;
-  if (pull && !pull.open && pull.number === work.pull) {
-    standDown(item);
-    return wait("blocked", say.pullClosed(pull.number));
-  }
-  if (hasName([...subject.labels, ...(openPull(item)?.labels ?? [])], HOLD_LABEL)) {
-    standDown(item);
-    return wait("todo", say.onHold);
+  const { pull } = item.github;
+  const reason = pull && !pull.open && pull.number === work.pull ? say.pullClosed(pull.number) : undefined;
+  const held = whyHeld(item);
+  if (reason ?? held) standDown(item);
+  if (reason) return wait("blocked", reason);
+  if (held) return wait("todo", held);
+  if (work.handingBack && workRuns(item).length === 0 && !work.unpublished && !work.publishing) {
+    endWork(item, work, "handed-back");
+    return wait(null, say.ended("handed-back"));
   }
   if (!work.halt) return undefined;
-  const personPushed = headOf(item) !== null && headOf(item) !== work.halt.head;
-  if (!personPushed || !["stuck", "discuss"].includes(work.halt.cause))
+  if (!hasNewCommits(item, work) || !["stuck", "discuss"].includes(work.halt.cause)) {
     return wait("blocked", work.halt.reason);
+  }
   resume(item, work);
-  beginPass(item, work, gatePass(item, { updating: false }));
   return undefined;
 }
 
@@ -71,7 +74,7 @@ function liveRuns(item: Item): Waiting | undefined {
 function nextStep(item: Item, work: Work): Next | undefined {
   const ground = groundOf(item);
   if ("problem" in ground) return wait("blocked", ground.problem);
-  const blocker = pullProblem(item, work, ground);
+  const blocker = pullProblem(item, work, ground) ?? catchUpOnFeedback(item, work);
   if (blocker) return blocker;
   if (work.publishing) return publish(item, work, ground, work.publishing);
   if (work.handingOver) return runGate(item, work, ground, HAND_OVER);
@@ -81,8 +84,10 @@ function nextStep(item: Item, work: Work): Next | undefined {
   const due = now.state === "due" ? now.steps : [];
   // Finished work goes through the gate before anything new is taken on.
   if (!due.some(({ step }) => step.kind === "gate") && takeOnMore(item, work)) return undefined;
-  if (now.state === "exhausted") return halt(item, work, "stuck", say.triesUsedUp(now.tries, now.feedback));
-  if (now.state === "failed") return halt(item, work, "stuck", say.triesUsedUp(1, now.feedback));
+  if (now.state === "exhausted" || now.state === "failed") {
+    const tries = now.state === "failed" ? 1 : now.tries;
+    return stuck(item, work, say.triesUsedUp(tries, now.feedback));
+  }
   if (now.state === "passed") return land(item, work, ground);
   for (const step of due) {
     const next = takeStep(item, work, ground, step);
@@ -94,16 +99,15 @@ function nextStep(item: Item, work: Work): Next | undefined {
 function pullProblem(item: Item, work: Work, { base }: Ground): Next | undefined {
   const { pull, linkedPulls } = item.github;
   if (work.pull !== null && pull?.number !== work.pull) {
-    if (item.github.askedForPull !== work.pull) return { action: { kind: "observe", wholeThread: false } };
     // Our own pull request may be too new for GitHub to show.
-    if (work.openedAt) return wait("review", say.waitingForGitHub, 2 * item.now - work.openedAt + 250);
-    return halt(item, work, "stopped", say.noSuchPull(work.pull));
+    return wait("review", say.waitingForGitHub, 2 * item.now - (work.openedAt ?? work.startedAt) + 250);
   }
   const unpushable = whyNotPushable(item);
   if (unpushable) return halt(item, work, "stopped", unpushable);
   const rival = linkedPulls.find(({ state, ours }) => state === "open" && !ours);
-  if (rival && work.pull === null && !work.competes)
-    return halt(item, work, "rival", say.rivalPull(rival.number));
+  if (rival && work.pull === null && !work.competes) {
+    return wait("blocked", say.rivalPull(rival.number), nextLook(item, work.startedAt));
+  }
   const { requiresSignatures, mergeMethods } = base.rules;
   if (requiresSignatures && mergeMethods.every((method) => method === "rebase")) {
     return wait("blocked", say.cannotSign(base.name));

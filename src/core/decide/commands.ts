@@ -1,8 +1,12 @@
 /** What each `/factory` command does. The caller has checked that its author is a writer. */
+
 import { COMMANDS, type Command, type CommandName } from "../commands.ts";
 import { WAITING_ERRANDS } from "../limits.ts";
 import type { Comment } from "../model/facts.ts";
 import type { Errand } from "../model/record.ts";
+import { zeroCounts } from "../model/record.ts";
+import type { Remark } from "../model/work.ts";
+import { placeOf } from "../wording/parts.ts";
 import * as reply from "../wording/replies.ts";
 import { askAccess, authorsOf, noteOf } from "./access.ts";
 import {
@@ -15,15 +19,17 @@ import {
   openPull,
   owe,
   reviewablePull,
+  whyNotPushable,
 } from "./item.ts";
-import { halt, resume } from "./pass.ts";
-import { addRemark, remarksStillOpen } from "./remarks.ts";
+import { halt, resume, unfinishedFeedback } from "./pass.ts";
+import { accountsInFeedback, addRemark, remarkOf, remarksStillOpen, threadHolding } from "./remarks.ts";
 import { readThreadFirst, startWork, workOnPull } from "./start.ts";
 import { isEditedSince, type Request, readTask } from "./task.ts";
 
 interface Call extends Request {
-  id: string;
   text: string;
+  /** The command as a remark, with its review thread if it has one. */
+  remark: Remark;
 }
 
 /** Returns the answer to post, if there is anything to say. */
@@ -52,11 +58,10 @@ export function obeyCommands(
   said: Comment & { author: string; on: number },
   commands: Command[],
 ): Next | undefined {
+  const thread = threadHolding(item, said);
   if (commands.some((command) => "name" in command && !IMMEDIATE.includes(command.name))) {
-    const inThreads =
-      openPull(item)?.threads.flatMap((thread) => (thread.resolved ? [] : thread.comments)) ?? [];
-    const reviewers = [...authorsOf(inThreads), ...(openPull(item)?.changesRequestedBy ?? [])];
-    const first = readThreadFirst(item) ?? askAccess(item, reviewers);
+    const accounts = [...accountsInFeedback(item), ...authorsOf(thread?.comments ?? [])];
+    const first = readThreadFirst(item) ?? askAccess(item, accounts);
     if (first) return first;
   }
   // Anyone with write access can edit anyone's comment, so an edited one may not be its author's word.
@@ -70,13 +75,12 @@ export function obeyCommands(
     ? [reply.editedCommand]
     : commands.map((command, index) => {
         if ("mistake" in command) return reply.mistake(command);
-        const call = {
-          id: `${said.id}-${index}`,
-          by: said.author,
-          at: said.at,
-          on: said.on,
-          text: command.text,
+        const remark = {
+          ...remarkOf(item, said, thread),
+          id: `c${said.databaseId}-${index}`,
+          body: command.text,
         };
+        const call = { by: said.author, at: said.at, on: said.on, text: command.text, remark };
         return unmetNeed(item, command.name) ?? HANDLERS[command.name](item, call);
       });
   const answer = [...new Set(answers)].filter(Boolean).join("\n\n");
@@ -94,14 +98,6 @@ function unmetNeed(item: Item, name: CommandName): string | undefined {
   return needs === "branch" ? whyNotPushable(item) : undefined;
 }
 
-export function whyNotPushable(item: Item): string | undefined {
-  const pull = openPull(item);
-  if (pull?.fromFork) return reply.forkIsReviewOnly;
-  return pull && pull.branch === item.github.repository.defaultBranch?.name
-    ? reply.defaultBranchIsReviewOnly
-    : undefined;
-}
-
 function build(item: Item, call: Call): string | undefined {
   if (item.github.kind === "pull") return reply.buildIsForIssues;
   startWork(item, call);
@@ -113,8 +109,13 @@ function retry(item: Item, call: Call): string | undefined {
   record.allowanceFrom = { ...record.spent };
   record.pause = null;
   record.autoReviewed = null;
+  record.holdLiftedByOther = false;
   if (item.github.kind === "pull" && !activeWork(item)) return reply.newAllowance;
-  if (record.work?.halt?.cause === "rival") record.work.competes = true;
+  const toldOfRival =
+    record.view.stage === "blocked" &&
+    item.github.linkedPulls.some(({ state, ours }) => state === "open" && !ours);
+  if (record.work)
+    Object.assign(record.work, { counts: zeroCounts(), competes: record.work.competes || toldOfRival });
   startWork(item, call);
   return undefined;
 }
@@ -127,16 +128,23 @@ function fix(item: Item, call: Call): string | undefined {
   const work = workOnPull(item, call, "build");
   if (!work) return undefined;
   resume(item, work);
-  const remarks = call.text
-    ? [{ id: call.id, author: call.by, body: call.text }]
-    : remarksStillOpen(item, call);
-  for (const remark of remarks) addRemark(work, remark);
+  work.counts = zeroCounts();
+  const findings = item.record.review?.open ?? [];
+  const ofReviewer = findings.length > 0 ? [{ ...call.remark, body: reply.fixFindings(findings) }] : [];
+  // In a thread, a bare command points at that thread.
+  const specific =
+    call.text || call.remark.thread ? [{ ...call.remark, body: call.text || "Fix this." }] : undefined;
+  for (const remark of specific ?? [...remarksStillOpen(item), ...ofReviewer]) addRemark(item, work, remark);
   return undefined;
 }
 
 function update(item: Item, call: Call): string | undefined {
   const work = workOnPull(item, call, "update");
   if (!work) return undefined;
+  // It must not set going what was stopped, or handed to a person.
+  const onlyUnmerged =
+    work.halt?.cause === "stuck" && item.record.approved === headOf(item) && !unfinishedFeedback(work);
+  if (work.ended || (work.halt && !onlyUnmerged)) return reply.notWhileStopped("update");
   resume(item, work);
   work.wantsUpdate = true;
   return undefined;
@@ -150,7 +158,8 @@ function merge(item: Item, call: Call): string | undefined {
   }
   const work = workOnPull(item, call, "merge");
   if (!work) return undefined;
-  if (work.halt && approved !== head.commit) return reply.cannotMergeWhileBlocked;
+  if ((work.halt || work.ended) && (approved !== head.commit || unfinishedFeedback(work)))
+    return reply.notWhileStopped("merge");
   resume(item, work);
   work.mergeOrder = { commit: head.commit, by: call.by };
   return undefined;
@@ -170,8 +179,19 @@ function sendOnErrand(item: Item, call: Call, kind: Errand["kind"]): string | un
   if (errands.length >= WAITING_ERRANDS) return reply.tooManyErrands;
   const frozen = item.github.kind === "issue" ? work?.task : undefined;
   if (!frozen && isEditedSince(item.github.subject, call)) return reply.editedSinceCommand;
-  const request = { author: call.by, body: call.text };
-  errands.push({ kind, request, on: call.on, task: frozen ?? readTask(item).task, crashes: 0 });
+  const { thread } = call.remark;
+  const request = {
+    author: call.by,
+    body: thread ? `On ${placeOf(thread)}\n${thread.hunk}\n\n${call.text}` : call.text,
+  };
+  errands.push({
+    kind,
+    request,
+    on: call.on,
+    thread: thread?.id ?? null,
+    task: frozen ?? readTask(item).task,
+    crashes: 0,
+  });
   return undefined;
 }
 

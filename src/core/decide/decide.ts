@@ -4,8 +4,10 @@
  * The caller stores the record, carries out the actions, folds their outcomes in with `learn`, and asks
  * again until there are no actions. Then the item has settled, and asking again changes nothing.
  */
+
 import type { Action, Decision, Snapshot, Status } from "../model/decision.ts";
 import * as say from "../wording/reasons.ts";
+import { adopt } from "./adoption.ts";
 import { advance } from "./advance.ts";
 import { offerReview, runErrands } from "./errands.ts";
 import { activeWork, type Item, type Next, openItem, type Waiting, wait } from "./item.ts";
@@ -17,6 +19,8 @@ import { announce, viewUpdates } from "./view.ts";
 
 export function decide(snapshot: Snapshot, now: number): Decision {
   const item = openItem(snapshot, now);
+  const adoption = adopt(item);
+  if (adoption && "action" in adoption) return decision(item, [adoption.action]);
   noticeLostRecord(item);
   noticeOwnWrites(item);
   noticeBase(item);
@@ -25,7 +29,7 @@ export function decide(snapshot: Snapshot, now: number): Decision {
   takeResults(item);
   reportToMergeQueue(item);
 
-  const errand = takeTriggers(item) ?? offerReview(item) ?? runErrands(item);
+  const errand = takeTriggers(item) ?? adopt(item) ?? offerReview(item) ?? runErrands(item);
   if (errand && "action" in errand) return decision(item, [errand.action]);
   const next = nextForWork(item);
   if ("action" in next) return decision(item, [...owed(item), next.action]);

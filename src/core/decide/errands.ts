@@ -1,10 +1,23 @@
 /** Read-only runs beside the workflow: `/factory ask`, and reviews of people's pull requests. */
+
 import { CRASH_RETRIES } from "../limits.ts";
+import type { Errand } from "../model/record.ts";
 import type { RunEnding } from "../model/run.ts";
 import * as say from "../wording/reasons.ts";
 import * as reply from "../wording/replies.ts";
 import { askAccess, isWriter } from "./access.ts";
-import { activeWork, comment, headOf, type Item, type Next, openPull, reviewablePull } from "./item.ts";
+import { whyHeld } from "./hold.ts";
+import {
+  activeWork,
+  comment,
+  headOf,
+  type Item,
+  marked,
+  type Next,
+  openPull,
+  owe,
+  reviewablePull,
+} from "./item.ts";
 import { ERRAND } from "./pass.ts";
 import { takeReview } from "./reviews.ts";
 import { allowanceProblem, groundOf, orderAgent, pauseBefore } from "./runs.ts";
@@ -23,13 +36,24 @@ export function offerReview(item: Item): Next | undefined {
   if (first) return first;
   record.autoReviewed = headOf(item);
   const request = { author: pull.author, body: "" };
-  record.errands.push({ kind: "review", request, on: pull.number, task: readTask(item).task, crashes: 0 });
+  record.errands.push({
+    kind: "review",
+    request,
+    on: pull.number,
+    thread: null,
+    task: readTask(item).task,
+    crashes: 0,
+  });
   return undefined;
 }
 
 /** One at a time, in the order asked. */
 export function runErrands(item: Item): Next | undefined {
   const { record } = item;
+  if (whyHeld(item)) {
+    for (const run of record.runs) run.cancelled = true;
+    return undefined;
+  }
   const [errand] = record.errands;
   if (!errand || record.runs.some(({ step }) => step === ERRAND)) return undefined;
   const needless = errand.kind === "review" && !needsReview(item);
@@ -64,9 +88,13 @@ export function takeErrandResult(item: Item, ending: RunEnding): void {
   if (ending.kind === "crashed" && ++errand.crashes <= CRASH_RETRIES) return;
   item.record.errands.shift();
   if (ending.kind === "reviewed") takeReview(item, ending);
-  else if (ending.kind === "replied")
-    comment(item, errand.on, reply.answer(errand.request.author, ending.text));
+  else if (ending.kind === "replied") answer(item, errand, reply.answer(errand.request.author, ending.text));
   else if (ending.kind === "crashed") comment(item, errand.on, reply.errandFailed(errand.kind, ending.cause));
   else if (ending.kind === "blocked")
     comment(item, errand.on, say.causeWithOutput(ending.cause, ending.output));
+}
+
+function answer(item: Item, { on, thread }: Errand, text: string): void {
+  if (thread) owe(item, (mark) => ({ kind: "reply", thread, body: marked(text, mark) }));
+  else comment(item, on, text);
 }

@@ -1,4 +1,5 @@
 /** The item as the rules see it. They edit `record`, which is a private copy, so `decide` stays pure. */
+
 import { BODY_BYTES, type Limits } from "../limits.ts";
 import { type Manifest, manifestSchema } from "../manifest.ts";
 import type { Action, Snapshot, Status } from "../model/decision.ts";
@@ -8,6 +9,7 @@ import type { RunOrder } from "../model/run.ts";
 import type { Write } from "../model/writes.ts";
 import { issueBranch, marker, type Stage } from "../names.ts";
 import { shortenMarkdown } from "../text/shorten.ts";
+import { defaultBranchIsReviewOnly, forkIsReviewOnly } from "../wording/replies.ts";
 
 export interface Item {
   snapshot: Snapshot;
@@ -102,4 +104,12 @@ export function allComments({ subject, pull, kind }: Facts): (Comment & { on: nu
   if (!pull) return onIssue;
   const onPull = [...pull.comments, ...pull.reviews, ...pull.threads.flatMap((thread) => thread.comments)];
   return [...onIssue, ...onPull.map((said) => ({ ...said, on: pull.number }))];
+}
+
+export function whyNotPushable(item: Item): string | undefined {
+  const pull = openPull(item);
+  if (pull?.fromFork) return forkIsReviewOnly;
+  return pull && pull.branch === item.github.repository.defaultBranch?.name
+    ? defaultBranchIsReviewOnly
+    : undefined;
 }

@@ -10,7 +10,7 @@ import type { Landing, Work } from "../model/record.ts";
 import { type GateReport, provesSomething, stepsRedOnBase } from "../model/work.ts";
 import * as say from "../wording/landing.ts";
 import { waitingForGitHub } from "../wording/reasons.ts";
-import { isBot, isTrustedReviewer } from "./access.ts";
+import { askAccess, isBot, mayGiveFeedback } from "./access.ts";
 import { headOf, type Item, type Next, nextLook, openPull, owe, type Waiting, wait } from "./item.ts";
 import { beginPass, gatePass, halt, standDown } from "./pass.ts";
 import { handleRedCi } from "./red-ci.ts";
@@ -55,6 +55,7 @@ export function land(item: Item, work: Work, ground: Ground): Next | undefined {
       rerun: [],
       superseded: null,
       askedToEnqueue: false,
+      outsiderObjected: false,
       enqueuedAt: null,
       lastDrop: null,
       unsureSince: null,
@@ -70,7 +71,8 @@ export function land(item: Item, work: Work, ground: Ground): Next | undefined {
   if (ci.state === "pending") return wait("review", say.awaitingCi(ci.names), Math.min(later, ci.deadline));
   if (ci.state === "missing") return wait("blocked", say.ciNeverStarted(ci.names), later);
   if (ci.state === "overdue") return wait("blocked", say.ciNeverFinished(ci.names), later);
-  if (ci.state === "red") return handleRedCi(item, { work, ground, gate, landing, failed: ci.failed });
+  if (ci.state === "red")
+    return handleRedCi(item, { work, ground, gate, landing, failed: ci.failed, checks: pull.checks });
   work.counts.ciRepairs = 0;
   return whenGreen(item, { work, pull, base, gate, landing }, ci);
 }
@@ -81,21 +83,33 @@ function recheck(item: Item, work: Work, how: { updating: boolean }): undefined 
 }
 
 function whenGreen(item: Item, candidate: Candidate, ci: CiState): Next | undefined {
-  const { work, pull, base, gate } = candidate;
+  const { work, pull, base, gate, landing } = candidate;
+  const first = askAccess(item, pull.changesRequestedBy);
+  if (first) return first;
   for (const reviewer of new Set(work.reviewersToAsk.splice(0))) {
     if (reviewer !== pull.author) owe(item, { kind: "request-review", pull: pull.number, reviewer });
   }
-  const objectors = pull.changesRequestedBy.filter(
-    (login) => !isBot(login) || isTrustedReviewer(item, login),
-  );
+  const objectors = pull.changesRequestedBy.filter((login) => mayGiveFeedback(item, login));
+  const outsiders = pull.changesRequestedBy.filter((login) => !isBot(login) && !objectors.includes(login));
+  landing.outsiderObjected ||= outsiders.length > 0;
+  if (outsiders.length > 0) standDown(item);
   if (objectors.length > 0) {
     standDown(item);
     return wait("blocked", say.changesRequested(objectors));
   }
-  const cautions = cautionsOf(gate, ci);
-  const holds = rulesHolding(pull, base);
+  const unread = item.record.review?.unread ?? [];
+  const cautions = [
+    ...cautionsOf(gate, ci),
+    ...(unread.length > 0 ? [say.unreadFiles(unread)] : []),
+    ...(landing.outsiderObjected ? [say.outsiderObjected] : []),
+  ];
+  const ordered = work.mergeOrder?.commit === pull.head;
+  const holds = [
+    ...rulesHolding(pull, base),
+    ...(ordered && outsiders.length > 0 ? [say.outsiderObjected] : []),
+  ];
   const automatic = item.manifest.merge === "auto" && item.github.kind === "issue";
-  const cleared = work.mergeOrder?.commit === pull.head || (automatic && cautions.length === 0);
+  const cleared = ordered || (automatic && cautions.length === 0);
   if (!cleared || holds.length > 0) {
     const behind = pull.mergeState === "behind" && !cleared;
     const reason = say.ready({ cautions, holds, behind, cleared, automatic });

@@ -3,10 +3,10 @@ import { CRASH_RETRIES, MERGE_TRIES } from "../limits.ts";
 import type { Outcome, Snapshot } from "../model/decision.ts";
 import type { ItemRecord, Work } from "../model/record.ts";
 import * as say from "../wording/landing.ts";
-import { branchKeptMoving, publishRefused, waitingForGitHub } from "../wording/reasons.ts";
+import { branchKeptMoving, publishRefused, pushFailed, waitingForGitHub } from "../wording/reasons.ts";
 import { type Item, openItem } from "./item.ts";
 import { noteMerge, notePush } from "./notice.ts";
-import { halt } from "./pass.ts";
+import { backOff, halt } from "./pass.ts";
 
 export function learn(snapshot: Snapshot, outcome: Outcome, now: number): Snapshot {
   if (outcome.kind === "access") return { ...snapshot, writers: { ...snapshot.writers, ...outcome.writers } };
@@ -42,6 +42,9 @@ function learnForWork(item: Item, work: Work, outcome: Outcome): void {
       work.counts.lostPushes = 0;
       notePush(item, work, outcome.commit);
       return;
+    case "push-failed":
+      backOff(item, pushFailed(outcome.message));
+      return;
     case "branch-moved":
       work.publishing = null;
       // The refusal proves that the tip is not the one we pushed, whatever a read may say.
@@ -74,7 +77,8 @@ function learnForWork(item: Item, work: Work, outcome: Outcome): void {
   }
 }
 
-/** For an item that is out of reach. Its runs end and its work is kept, in case it comes back. */
-export function park(record: ItemRecord): ItemRecord {
-  return { ...record, inLine: false, runs: record.runs.map((run) => ({ ...run, cancelled: true })) };
+/** For an item that is out of reach. Its live runs end and its work is kept, in case it comes back. */
+export function park(record: ItemRecord, liveRuns: string[], now: number): ItemRecord {
+  const runs = record.runs.map((run) => ({ ...run, cancelled: run.cancelled || liveRuns.includes(run.id) }));
+  return { ...record, runs, inLine: false, parkedAt: record.parkedAt ?? now };
 }

@@ -3,7 +3,7 @@ import type { Work } from "../model/record.ts";
 import { hasName, isStageLabel, issueBranch, STATUS_MARKER, stageLabel } from "../names.ts";
 import * as say from "../wording/reasons.ts";
 import { activeWork, allComments, type Item, openPull, owe, reviewablePull } from "./item.ts";
-import { endWork } from "./pass.ts";
+import { dropMergeOrder, endWork } from "./pass.ts";
 
 /** How long after our own push GitHub may still show the tip before it. */
 const STALE_READ_MS = 30_000;
@@ -36,6 +36,9 @@ export function noticeOwnWrites({ record, github }: Item): void {
 }
 
 export function noticeBase({ record, github }: Item): void {
+  const branches = [github.base, github.repository.defaultBranch].filter((branch) => branch !== null);
+  record.tips = Object.fromEntries(branches.map(({ name, commit }) => [name, commit]));
+  record.parkedAt = null;
   if (!github.base || github.base.name === record.base) return;
   // Against another base, the same commit is another diff.
   if (record.base !== null) {
@@ -63,10 +66,12 @@ export function noticeHead(item: Item): void {
   }
   record.head = seen === null ? null : { commit: seen, seenAt: now, replaced: null };
   const work = activeWork(item);
-  if (work) work.mergeOrder = null;
+  if (!work) return;
+  dropMergeOrder(item, work);
+  if (item.github.kind === "issue") return;
   // On their own pull request, a person who pushes has taken it back. Work in hand is still delivered.
-  const idle = work && record.runs.length === 0 && !work.unpublished;
-  if (idle && item.github.kind === "pull") endWork(item, work, "handed-back");
+  if (record.runs.length === 0 && !work.unpublished) endWork(item, work, "handed-back");
+  else work.handingBack = true;
 }
 
 function isBranchGoing({ record }: Item): boolean {
@@ -74,14 +79,15 @@ function isBranchGoing({ record }: Item): boolean {
 }
 
 /** Our push of the gated work landed as `commit`, which is another commit if GitHub signed it. */
-export function notePush({ record, now }: Pick<Item, "record" | "now">, work: Work, commit: string): void {
+export function notePush(item: Item, work: Work, commit: string): void {
+  const { record, now } = item;
   const before = record.head;
   const replaced = before ? [before.commit, ...(before.replaced ?? []).slice(0, 3)] : [];
   record.head = { commit, seenAt: now, replaced };
   work.unpublished = null;
   if (work.gate) work.gate.commit = commit;
   if (work.gate?.cleanUpdate && work.mergeOrder?.commit === work.gate.onto) work.mergeOrder.commit = commit;
-  else work.mergeOrder = null;
+  else dropMergeOrder(item, work);
 }
 
 export function noticeEnd(item: Item): void {

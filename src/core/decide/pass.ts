@@ -1,13 +1,18 @@
 /** Starting, stopping and resuming a trip through the workflow. */
+
 import { type Halt, type LiveRun, type Pass, type Work, zeroCounts } from "../model/record.ts";
-import type { Feedback } from "../model/work.ts";
+import type { Feedback, Remark } from "../model/work.ts";
+import { delayed, withWaysOn } from "../wording/reasons.ts";
+import { mergeIsOff } from "../wording/replies.ts";
 import { type Progress, progressOf } from "../workflow.ts";
-import { headOf, type Item, openPull, owe, type Waiting, wait } from "./item.ts";
+import { comment, headOf, type Item, openPull, owe, type Waiting, wait } from "./item.ts";
 
 /** Steps that run outside the workflow. */
 export const ERRAND = "(errand)";
 export const CONFLICT = "(conflict)";
 export const HAND_OVER = "(hand-over)";
+
+const LONGEST_PAUSE_MS = 15 * 60_000;
 
 export function progress({ workflow, results, brief }: Pass): Progress {
   return progressOf(workflow, results, brief);
@@ -46,11 +51,35 @@ export function unfinishedFeedback(work: Work): Feedback[] | null {
 export function resume(item: Item, work: Work): void {
   if (!work.halt && !work.ended) return;
   const feedback = unfinishedFeedback(work);
-  if (feedback) beginPass(item, work, buildPass(item, feedback));
+  if (hasNewCommits(item, work) && (work.halt?.cause === "stuck" || !work.unpublished)) {
+    // Their commits may have mended what failed, so the gate goes first. What people asked for still stands.
+    work.remarks = [...remarksIn(work.pass.brief), ...work.remarks];
+    beginPass(item, work, gatePass(item, { updating: false }));
+  } else if (feedback) {
+    beginPass(item, work, buildPass(item, feedback));
+  }
+  if (work.ended) work.missedFeedback = true;
   work.halt = null;
   work.ended = null;
   work.landing = null;
   work.counts = zeroCounts();
+}
+
+/** Someone has pushed to the pull request since the halt. */
+export function hasNewCommits(item: Item, { halt, pull }: Work): boolean {
+  return (
+    halt !== null && (pull !== null || halt.cause === "stuck") && ![null, halt.head].includes(headOf(item))
+  );
+}
+
+export function remarksIn(brief: Feedback[]): Remark[] {
+  return brief.flatMap((feedback) => (feedback.kind === "remarks" ? feedback.remarks : []));
+}
+
+/** Its author may be counting on it, so they are told. */
+export function dropMergeOrder(item: Item, work: Work): void {
+  if (work.mergeOrder && work.pull) comment(item, work.pull, mergeIsOff(work.mergeOrder));
+  work.mergeOrder = null;
 }
 
 export function halt(item: Item, work: Work, cause: Halt["cause"], reason: string): Waiting {
@@ -84,4 +113,16 @@ export function workRuns({ record }: Item): LiveRun[] {
 
 function cancelWorkRuns(item: Item): void {
   for (const run of workRuns(item)) run.cancelled = true;
+}
+
+export function stuck(item: Item, work: Work, reason: string): Waiting {
+  return halt(item, work, "stuck", withWaysOn(reason, { unpublished: work.unpublished !== null }));
+}
+
+/** Ever rarer tries, so that a fault that lasts cannot use up the allowance of writes. */
+export function backOff({ record, now }: Item, cause: string): void {
+  record.pause = {
+    until: now + Math.min(1000 * 3 ** record.delays++, LONGEST_PAUSE_MS),
+    reason: delayed(cause),
+  };
 }

@@ -25,6 +25,8 @@ export function publish(item: Item, work: Work, ground: Ground, step: string): N
     if (gate.editsWorkflows && item.github.repository.permissions.workflows !== "write") {
       return wait("blocked", say.needsWorkflowsPermission);
     }
+    const { pause } = item.record;
+    if (pause && pause.until > item.now) return wait("todo", pause.reason, pause.until);
     const toSign = { message: inertCommitMessage(title), head: gate.onto, base: gate.base };
     const sign = ground.base.rules.requiresSignatures ? toSign : null;
     return { action: { kind: "push", branch, commits: work.unpublished, sign } };

@@ -16,9 +16,13 @@ export interface RedCi {
   gate: GateReport;
   landing: Landing;
   failed: Check[];
+  checks: Check[];
 }
 
-export function handleRedCi(item: Item, { work, ground, gate, landing, failed }: RedCi): Next | undefined {
+export function handleRedCi(
+  item: Item,
+  { work, ground, gate, landing, failed, checks }: RedCi,
+): Next | undefined {
   standDown(item);
   const later = nextLook(item, landing.since);
   const { superseded } = landing;
@@ -26,6 +30,16 @@ export function handleRedCi(item: Item, { work, ground, gate, landing, failed }:
   const replacedBy = (superseded?.at ?? 0) + item.limits.ciGraceMs;
   if (stale.length > 0 && item.now < replacedBy) return wait("review", say.rerunning(stale), replacedBy);
 
+  // GitHub re-runs no job while another of its workflow is running, even one that we do not wait for.
+  const siblings = checks.filter(
+    ({ state, workflowRunId }) =>
+      state === "pending" &&
+      workflowRunId !== null &&
+      failed.some((check) => check.workflowRunId === workflowRunId),
+  );
+  if (siblings.length > 0 && item.now < landing.since + item.limits.ciFinishMs) {
+    return wait("review", say.awaitingCi(siblings.map(({ name }) => name)), later);
+  }
   const evidence = item.snapshot.ciEvidence;
   if (!evidence) return { action: { kind: "read-ci", baseCommit: gate.base, failed } };
   const onBase = ({ name }: Check): Check["state"] | undefined =>

@@ -1,4 +1,5 @@
 /** Takes the results of finished runs into the record. */
+
 import { CRASH_RETRIES } from "../limits.ts";
 import type { LastReview, LiveRun, Work } from "../model/record.ts";
 import type { Ending, RunResult } from "../model/run.ts";
@@ -7,7 +8,7 @@ import { inertTitle } from "../wording/parts.ts";
 import * as say from "../wording/reasons.ts";
 import { takeErrandResult } from "./errands.ts";
 import { activeWork, type Item, openPull } from "./item.ts";
-import { CONFLICT, ERRAND, HAND_OVER, halt } from "./pass.ts";
+import { backOff, CONFLICT, ERRAND, HAND_OVER, halt, remarksIn, stuck } from "./pass.ts";
 import { answerRemarks } from "./remarks.ts";
 import { takeReview } from "./reviews.ts";
 
@@ -21,9 +22,10 @@ export function takeResults(item: Item): void {
     record.spent.usd += result.usd;
     const { ending } = result;
     if (ending.kind === "delayed") {
-      record.pause = { until: ending.until, reason: say.delayed(ending.cause) };
+      if (ending.by === "github") backOff(item, ending.cause);
       if (run.agent && result.usd === 0) record.spent.runs--;
     }
+    if (ending.kind !== "delayed" && ending.kind !== "cancelled") record.delays = 0;
     if (run.cancelled) continue;
     const work = activeWork(item);
     if (run.step === ERRAND) takeErrandResult(item, ending);
@@ -55,6 +57,10 @@ function takeStepResult(item: Item, work: Work, run: LiveRun, { ending, commits 
       if (run.step === HAND_OVER) failGate(item, work, run.step, ending);
       else work.conflict = { with: ending.with, files: ending.files };
       return;
+    case "outdated":
+      if (run.step !== HAND_OVER) work.unpublished = null;
+      failGate(item, work, run.step, { kind: "refused", reason: say.branchRewritten(ending.files) });
+      return;
     case "gate-failed":
       work.baseHealth = ending.baseHealth ?? work.baseHealth;
       failGate(item, work, run.step, ending.feedback);
@@ -75,7 +81,7 @@ function takeStepResult(item: Item, work: Work, run: LiveRun, { ending, commits 
 
 function takeChange(item: Item, work: Work, step: string, answer: Ending<"changed">): void {
   // With work in hand, "already done" means that the feedback called for no change.
-  const nothingLeft = answer.outcome === "already-done" && (work.unpublished !== null || work.pull !== null);
+  const nothingLeft = answer.outcome === "already-done" && (work.description !== null || work.pull !== null);
   if (answer.outcome !== "done" && !nothingLeft) {
     const cause = answer.outcome === "question" ? "question" : "stopped";
     halt(item, work, cause, say.builderStopped(answer.outcome, answer.summary));
@@ -99,7 +105,7 @@ function takeChange(item: Item, work: Work, step: string, answer: Ending<"change
     return;
   }
   if (!work.unpublished) answerRemarks(item, work);
-  halt(item, work, "stuck", say.sameTree(answer.summary));
+  stuck(item, work, say.sameTree(answer.summary));
 }
 
 /** True if that is progress: a new title, or new text when CI may be what wants it. */
@@ -116,14 +122,12 @@ function describe(item: Item, work: Work, answer: Ending<"changed">): boolean {
 
 /** A remark with no reply of its own gets the summary. None counts as fixed unless the code changed. */
 function keepReplies(work: Work, answer: Ending<"changed">, built: boolean): void {
-  const remarks = work.pass.brief.flatMap((feedback) =>
-    feedback.kind === "remarks" ? feedback.remarks : [],
-  );
+  const remarks = remarksIn(work.pass.brief);
   for (const { id } of remarks) {
     const given = answer.replies.find((reply) => reply.id === id);
     if (given) work.replies.push({ ...given, fixed: given.fixed && (built || work.unpublished !== null) });
     else if (!work.replies.some((reply) => reply.id === id))
-      work.replies.push({ id, reply: answer.summary, fixed: false });
+      work.replies.push({ id, reply: answer.summary, fixed: built ? null : false });
   }
 }
 
@@ -134,8 +138,7 @@ export function failGate(item: Item, work: Work, step: string, feedback: Feedbac
   }
   work.pass.results[step] = feedback;
   const failure = fingerprint(feedback);
-  if (failure !== null && failure === work.pass.lastFailure)
-    halt(item, work, "stuck", say.sameFailure(feedback));
+  if (failure !== null && failure === work.pass.lastFailure) stuck(item, work, say.sameFailure(feedback));
   work.pass.lastFailure = failure;
 }
 

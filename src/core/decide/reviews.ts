@@ -27,7 +27,7 @@ export function takeReview(item: Item, answer: Ending<"reviewed">): LastReview {
     // An engine need not grade. Its approval then speaks for every earlier finding.
     grade:
       answer.grades.find(({ id }) => id === finding.id)?.grade ??
-      (answer.verdict === "approve" ? "fixed" : "not-fixed"),
+      (answer.verdict === "approve" ? ("fixed" as const) : ("not-graded" as const)),
   }));
   const stillOpen = graded.filter(({ grade }) => grade !== "fixed");
   const fresh = answer.findings.filter(
@@ -42,6 +42,7 @@ export function takeReview(item: Item, answer: Ending<"reviewed">): LastReview {
     verdict,
     summary: write.summaryOf(answer, verdict),
     open,
+    unread: answer.skipped.filter(({ kind }) => kind === "binary").map(({ path }) => path),
     answered: false,
   };
   record.review = review;
@@ -62,7 +63,7 @@ export function takeReview(item: Item, answer: Ending<"reviewed">): LastReview {
 function verdictOf({ verdict, skipped }: Ending<"reviewed">, open: Finding[]): LastReview["verdict"] {
   if (verdict !== "approve") return verdict;
   if (open.some(({ severity }) => severity === "critical")) return "request-changes";
-  return skipped.some(({ source }) => source) ? "discuss" : "approve";
+  return skipped.some(({ kind }) => kind === "source") ? "discuss" : "approve";
 }
 
 /** GitHub lets no author approve their own pull request, so the verdict is a check. */

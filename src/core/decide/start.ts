@@ -1,11 +1,13 @@
 /** Starting work, and starting it again. */
+
 import { type Pass, type Work, zeroCounts } from "../model/record.ts";
 import { issueBranch } from "../names.ts";
 import * as say from "../wording/reasons.ts";
 import { askAccess } from "./access.ts";
+import { existingPull } from "./adoption.ts";
 import { activeWork, comment, type Item, type Next, openPull, owe } from "./item.ts";
 import { beginPass, buildPass, gatePass, resume, unfinishedFeedback } from "./pass.ts";
-import { accountsInTask, existingPull, isEditedSince, isSameText, type Request, readTask } from "./task.ts";
+import { accountsInTask, isEditedSince, isSameText, type Request, readTask } from "./task.ts";
 
 /** What must be known before the task's text can be frozen. */
 export function readThreadFirst(item: Item): Next | undefined {
@@ -27,6 +29,7 @@ export function startWork(item: Item, request: Request): void {
   const { record, github } = item;
   const { work } = record;
   record.refusal = null;
+  record.holdLiftedByOther = false;
   if (!work || work.ended === "merged" || (github.pull && !github.pull.open)) {
     startAfresh(item, request);
     return;
@@ -35,8 +38,8 @@ export function startWork(item: Item, request: Request): void {
   const reworded = !isSameText(work.task, read.task);
   resume(item, work);
   Object.assign(work, read, { requestedBy: request.by });
+  if (work.pull === null) work.adopting = existingPull(read.task.body);
   if (!reworded || github.kind === "pull") return;
-  if (!openPull(item)) work.pull = existingPull(read.task.body);
   if (record.review) record.review.answered = true;
   record.approved = null;
   beginPass(item, work, buildPass(item, unfinishedFeedback(work) ?? []));
@@ -46,7 +49,9 @@ function startAfresh(item: Item, request: Request): void {
   const { record, github } = item;
   const { pull, branchHead } = github;
   const work = newWork(item, request, buildPass(item, []), "build");
-  work.pull = openPull(item)?.number ?? existingPull(work.task.body);
+  work.pull = openPull(item)?.number ?? null;
+  if (work.pull === null) work.adopting = existingPull(work.task.body);
+  else work.missedFeedback = true;
   // GitHub keeps a closed pull request's commits, so its branch can make way for the new attempt.
   if (pull && !pull.open && pull.branch === issueBranch(record.item.number) && pull.head === branchHead) {
     owe(item, { kind: "delete-branch", branch: pull.branch, commit: pull.head });
@@ -62,6 +67,7 @@ export function workOnPull(item: Item, request: Request, goal: Work["goal"]): Wo
   const work = github.kind === "issue" ? record.work : activeWork(item);
   if (work) {
     if (goal === "build") work.goal = goal;
+    work.handingBack = false;
     return work;
   }
   if (refuseIfEdited(item, request)) return undefined;
@@ -79,6 +85,7 @@ function newWork(item: Item, request: Request, pass: Pass, goal: Work["goal"]): 
     goal,
     notes: [],
     pull: null,
+    adopting: null,
     openedAt: null,
     competes: false,
     pass,
@@ -94,6 +101,8 @@ function newWork(item: Item, request: Request, pass: Pass, goal: Work["goal"]): 
     gate: null,
     publishing: null,
     wantsUpdate: false,
+    handingBack: false,
+    missedFeedback: false,
     handingOver: false,
     drafted: false,
     remarks: [],

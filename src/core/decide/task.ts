@@ -38,9 +38,7 @@ export function isEditedSince({ lastEdit, events }: Conversation, request: Reque
 }
 
 function discussion({ github }: Item): Comment[] {
-  return github.subject.comments.filter(
-    ({ ours, body }) => !ours && !isChatter(body) && parseCommands(body).length === 0,
-  );
+  return github.subject.comments.filter(({ ours, body }) => !ours && !isChatter(body));
 }
 
 function closedAttempts({ github }: Item): LinkedPull[] {
@@ -56,7 +54,9 @@ export function accountsInTask(item: Item): (string | null)[] {
 
 export function readTask(item: Item): Pick<Work, "task" | "withheld"> {
   const { subject } = item.github;
-  const said = discussion(item);
+  const said = discussion(item).filter(
+    ({ author, body }) => !isWriter(item, author) || parseCommands(body).length === 0,
+  );
   const attempts = closedAttempts(item).map(({ number, title, ours, author, lastWords }) => ({
     number,
     title: ours || isWriter(item, author) ? withoutInvisible(title) : "",
@@ -69,12 +69,4 @@ export function readTask(item: Item): Pick<Work, "task" | "withheld"> {
       comments: said.some(({ author }) => !isBot(author) && !mayGiveFeedback(item, author)),
     },
   };
-}
-
-/** The pull request that an `Existing PR: #N` line names. */
-export function existingPull(body: string): number | null {
-  const digits = /^[ *_-]{0,8}existing (?:pr|pull request)[*_ ]{0,4}:[*_ ]{0,8}#([1-9]\d{0,8})\b/im.exec(
-    body,
-  )?.[1];
-  return digits ? Number(digits) : null;
 }

@@ -1,11 +1,13 @@
 /** Reads what people did from the snapshot, in order. Each trigger is consumed once, obeyed or not. */
+
 import { isChatter } from "../chatter.ts";
-import { parseCommands } from "../commands.ts";
+import { mayHoldCommand, parseCommands } from "../commands.ts";
 import type { Comment, TimelineEvent } from "../model/facts.ts";
 import { hasName, START_LABEL, sameName } from "../names.ts";
 import * as say from "../wording/reasons.ts";
 import { askAccess, isBot, isWriter, noteOf } from "./access.ts";
 import { obeyCommands } from "./commands.ts";
+import { isHoldEvent, takeHoldEvent } from "./hold.ts";
 import { activeWork, allComments, type Item, type Next, openPull } from "./item.ts";
 import { endWork, resume } from "./pass.ts";
 import { feedbackOnPull, takeFeedback } from "./remarks.ts";
@@ -42,19 +44,23 @@ export function takeTriggers(item: Item): Next | undefined {
 function triggersOf({ github, record, snapshot }: Item): Trigger[] {
   const startLabel = github.subject.events.findLast(({ label }) => label && sameName(label, START_LABEL));
   const dismissals = github.pull?.events.filter(({ kind }) => kind === "review-dismissed") ?? [];
+  const holds = [
+    ...github.subject.events,
+    ...(github.kind === "issue" ? (github.pull?.events ?? []) : []),
+  ].filter((event) => isHoldEvent(event) && event.at >= snapshot.since);
   // What was said on an adopted pull request before then was not said to this item.
   const pullSince = github.kind === "issue" ? (record.work?.startedAt ?? Infinity) : 0;
   const said = allComments(github).filter(
     ({ ours, at, on }) => !ours && at >= snapshot.since && (on === github.subject.number || at >= pullSince),
   );
-  return [...(startLabel && github.kind === "issue" ? [startLabel] : []), ...dismissals, ...said];
+  return [...(startLabel && github.kind === "issue" ? [startLabel] : []), ...holds, ...dismissals, ...said];
 }
 
 /** Most comments can start nothing, whoever wrote them, and cost no look-up. */
 function actorToCheck(item: Item, trigger: Trigger): string | null {
+  if ("kind" in trigger && isHoldEvent(trigger)) return trigger.kind === "unlabeled" ? trigger.actor : null;
   if ("kind" in trigger) return trigger.kind === "labeled" && isLabelled(item) ? trigger.actor : null;
-  const matters =
-    parseCommands(trigger.body).length > 0 || awaitsReply(item) || feedbackOnPull(item, trigger);
+  const matters = mayHoldCommand(trigger.body) || awaitsReply(item) || feedbackOnPull(item, trigger);
   return matters ? trigger.author : null;
 }
 
@@ -64,7 +70,9 @@ function isLabelled({ github }: Item): boolean {
 
 function takeEvent(item: Item, event: TimelineEvent): Next | undefined {
   const work = activeWork(item);
-  if (event.kind === "review-dismissed") {
+  if (isHoldEvent(event)) {
+    takeHoldEvent(item, event);
+  } else if (event.kind === "review-dismissed") {
     if (work && event.actor && !isBot(event.actor)) work.reviewersToAsk.push(event.actor);
   } else if (event.kind === "unlabeled") {
     item.record.refusal = null;
@@ -82,22 +90,31 @@ function takeEvent(item: Item, event: TimelineEvent): Next | undefined {
 }
 
 function takeComment(item: Item, said: Said): Next | undefined {
-  const commands = parseCommands(said.body);
-  if (commands.length > 0) {
-    return isWriter(item, said.author)
-      ? obeyCommands(item, { ...said, author: said.author }, commands)
-      : undefined;
-  }
+  // Markdown can be slow to parse, so nobody else can make us parse any.
+  const commands = isWriter(item, said.author) ? parseCommands(said.body) : [];
   const work = activeWork(item);
+  const isFeedback = work !== null && openPull(item) !== null && feedbackOnPull(item, said);
+  if (commands.length > 0 && said.author) {
+    // A review can ask for changes and mention a command too. `fix` and `ask` take its words with them.
+    const words = withoutCommands(said.body);
+    const takesText = commands.some((command) => "name" in command && command.text !== "");
+    const first = isFeedback && !takesText && !isChatter(words) ? takeFeedback(item, work, said) : undefined;
+    return first ?? obeyCommands(item, { ...said, author: said.author }, commands);
+  }
   if (!work) return undefined;
-  if (openPull(item) && feedbackOnPull(item, said)) return takeFeedback(item, work, said);
+  if (isFeedback) return takeFeedback(item, work, said);
 
   if (awaitsReply(item) && isWriter(item, said.author) && isReply(item, said)) {
     const asked = work.halt?.reason ?? "";
     work.notes.push({ author: "Factory", body: asked }, noteOf(said));
     if (item.record.review) item.record.review.answered = true;
     resume(item, work);
-  } else if (said.at > work.startedAt && !isBot(said.author) && !isChatter(said.body)) {
+  } else if (
+    said.at > work.startedAt &&
+    !isBot(said.author) &&
+    !mayHoldCommand(said.body) &&
+    !isChatter(said.body)
+  ) {
     work.withheld.comments = true;
   }
   return undefined;
@@ -112,4 +129,8 @@ function awaitsReply(item: Item): boolean {
 function isReply(item: Item, said: Said): boolean {
   const askedAt = item.record.work?.halt?.at ?? Infinity;
   return said.body.trim() !== "" && askedAt < item.snapshot.observedAt && said.at + 1000 > askedAt;
+}
+
+function withoutCommands(body: string): string {
+  return body.replace(/\/factory[ \t]*\S*/gi, "");
 }

@@ -23,6 +23,8 @@ export interface Snapshot {
   enginePauses: Record<string, EnginePause>;
   /** Read before `github`, so that the base is at least as new as the turn. */
   line: MergeLine | null;
+  /** While a pull request is being adopted: the items that already have it. */
+  pullOwners: number[];
   /** Filled in when `decide` asks. */
   writers: Record<string, boolean>;
   ciEvidence: CiEvidence | null;
@@ -79,6 +81,7 @@ export type Outcome =
   | { kind: "sent"; id: string }
   | { kind: "pushed"; commit: string }
   | { kind: "branch-moved" }
+  | { kind: "push-failed"; message: string }
   | { kind: "pull-opened"; number: number; draft: boolean }
   | { kind: "publish-refused"; message: string }
   | { kind: "merged" }

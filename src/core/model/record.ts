@@ -39,7 +39,7 @@ const halt = z.object({
    * `question` ends with a writer's reply; `stuck` with a push or feedback; `discuss` with any of
    * those. The rest need a command or the label again.
    */
-  cause: z.enum(["question", "discuss", "stuck", "rival", "stopped"]),
+  cause: z.enum(["question", "discuss", "stuck", "stopped"]),
   reason: z.string(),
   at: z.number(),
   head: z.string().nullable(),
@@ -73,6 +73,8 @@ const landing = z.object({
   enqueuedAt: z.number().nullable(),
   /** The last removal from the merge queue before we queued it. */
   lastDrop: z.string().nullable(),
+  /** It stays set, so that someone who keeps changing their mind causes no more writes. */
+  outsiderObjected: z.boolean(),
   /** Since when GitHub has not said whether it can be merged. */
   unsureSince: z.number().nullable(),
 });
@@ -89,6 +91,8 @@ const work = z.object({
   /** What was kept from agents. */
   withheld: z.object({ hiddenText: z.boolean(), comments: z.boolean() }),
   pull: z.number().nullable(),
+  /** What `Existing PR` names, until that has been checked. */
+  adopting: z.number().nullable(),
   /** When Factory opened it. */
   openedAt: z.number().nullable(),
   /** A writer has said to build although another pull request is open. */
@@ -109,6 +113,10 @@ const work = z.object({
   /** The gate step that passes once its commit is on GitHub, in a pull request. */
   publishing: z.string().nullable(),
   wantsUpdate: z.boolean(),
+  /** The author has pushed to their own pull request, so Factory delivers what it has and lets go. */
+  handingBack: z.boolean(),
+  /** Feedback may have been given while Factory was not listening. */
+  missedFeedback: z.boolean(),
   /** `/factory draft` was asked for. */
   handingOver: z.boolean(),
   /** Factory made the pull request a draft, so it may undo that. */
@@ -132,6 +140,8 @@ const review = z.object({
   summary: z.string(),
   /** Not yet fixed, from this round and earlier ones. */
   open: z.array(finding),
+  /** Binary files, other than pictures and the like, that nobody has looked into. */
+  unread: z.array(z.string()),
   /** A person has answered the reviewer since, so the same commit may be looked at again. */
   answered: z.boolean(),
 });
@@ -143,6 +153,8 @@ const errand = z.object({
   request: note,
   /** The issue or pull request on which to answer. */
   on: z.number(),
+  /** The review thread in which it was asked. */
+  thread: z.string().nullable(),
   task,
   crashes: z.number(),
 });
@@ -177,13 +189,19 @@ export const itemRecord = z.object({
   statusAskedOn: z.array(z.number()),
   /** Comments by others that a writer has let agents read. */
   allowed: z.array(note),
-  /** No run starts before this. */
+  /** How often in a row GitHub has failed a fetch or a push. */
+  delays: z.number(),
+  /** Since when the item has been out of reach. */
+  parkedAt: z.number().nullable(),
+  /** No run starts, and nothing is pushed or merged, before this. */
   pause: z.object({ until: z.number(), reason: z.string() }).nullable(),
   outbox: z.array(owedWrite),
   spent: spend,
   /** What had been spent when the current allowance was granted. */
   allowanceFrom: spend,
   base: z.string().nullable(),
+  /** The base and the default branch, as last read. */
+  tips: z.record(z.string(), z.string()),
   head: z
     .object({
       commit: z.string(),
@@ -200,6 +218,8 @@ export const itemRecord = z.object({
   /** The merge queue's commit on which the approval was last reported. */
   approvedInQueue: z.string().nullable(),
   followUps: z.number(),
+  /** Someone without write access removed the hold. */
+  holdLiftedByOther: z.boolean(),
   /** It has a place in the base branch's merge line. */
   inLine: z.boolean(),
   view: z.object({
@@ -226,17 +246,21 @@ export function newRecord(item: ItemRef, now: number): ItemRecord {
     errands: [],
     statusAskedOn: [],
     allowed: [],
+    delays: 0,
+    parkedAt: null,
     pause: null,
     outbox: [],
     spent: { runs: 0, usd: 0 },
     allowanceFrom: { runs: 0, usd: 0 },
     base: null,
+    tips: {},
     head: null,
     review: null,
     autoReviewed: null,
     approved: null,
     approvedInQueue: null,
     followUps: 0,
+    holdLiftedByOther: false,
     inLine: false,
     view: { commentId: null, body: null, stage: null, shownAt: 0, announced: null },
   };

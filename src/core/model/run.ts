@@ -58,7 +58,11 @@ export type GateOrder = z.infer<typeof gateOrder>;
 export const runOrder = z.discriminatedUnion("kind", [agentOrder, gateOrder]);
 export type RunOrder = z.infer<typeof runOrder>;
 
-export const reply = z.object({ id: z.string(), reply: z.string(), fixed: z.boolean() });
+export const reply = z.object({
+  id: z.string(),
+  reply: z.string() /** Null when the builder did not say. */,
+  fixed: z.boolean().nullable(),
+});
 
 const ending = z.discriminatedUnion("kind", [
   z.object({
@@ -77,18 +81,20 @@ const ending = z.discriminatedUnion("kind", [
     findings: z.array(finding),
     grades: z.array(z.object({ id: z.string(), grade: z.enum(GRADES) })),
     /** Files that the reviewer was not shown. */
-    skipped: z.array(z.object({ path: z.string(), source: z.boolean() })),
+    skipped: z.array(z.object({ path: z.string(), kind: z.enum(["source", "binary", "harmless"]) })),
   }),
   z.object({ kind: z.literal("replied"), text: z.string() }),
   z.object({ kind: z.literal("gate-passed"), report: gateReport }),
   z.object({ kind: z.literal("gate-failed"), feedback, baseHealth: baseHealth.nullable() }),
   conflict.extend({ kind: z.literal("conflict") }),
+  /** A person rewrote the branch, and the unpublished work does not apply to it. */
+  z.object({ kind: z.literal("outdated"), files: z.array(z.string()) }),
   /** Worth another try, within the limit. */
   z.object({ kind: z.literal("crashed"), cause: z.string() }),
   /** A person must mend something first. */
   z.object({ kind: z.literal("blocked"), cause: z.string(), output: z.string() }),
   /** GitHub, the model or the worker was away. That costs the item no retry. */
-  z.object({ kind: z.literal("delayed"), cause: z.string(), until: z.number() }),
+  z.object({ kind: z.literal("delayed"), by: z.enum(["github", "engine", "worker"]), cause: z.string() }),
   z.object({ kind: z.literal("cancelled") }),
 ]);
 export type RunEnding = z.infer<typeof ending>;

@@ -29,6 +29,8 @@ export const commits = z.object({
   tip: z.string(),
   /** The run whose stored bundle holds them. */
   bundle: z.string(),
+  /** The branch's tip on GitHub that they were built on. */
+  onto: z.string().nullable(),
   /** Commits on GitHub that the bundle builds on. */
   needs: z.array(z.string()),
 });

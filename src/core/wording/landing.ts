@@ -57,6 +57,8 @@ export function changesRequested(logins: string[]): string {
 
 export const noCi = "There is no CI on this commit.";
 export const noCommands = `The gate had no commands to run. Add \`commands\` to \`${MANIFEST_PATH}\`.`;
+export const outsiderObjected =
+  "Someone without write access has requested changes. Factory merges nothing while such a review stands; you can dismiss it.";
 export const isDraft = "It is a draft.";
 
 export function gateRedOnBase(steps: string[]): string {
@@ -120,4 +122,8 @@ export function mergeRefused(message: string): string {
     output(message),
     "Once that is mended, comment `/factory merge`.",
   );
+}
+
+export function unreadFiles(paths: string[]): string {
+  return `The reviewer could not look into ${codes(paths)}.`;
 }

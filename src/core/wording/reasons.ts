@@ -1,4 +1,5 @@
 /** Why work waits, up to the review. Each says what happened and what to do next. */
+
 import { CONFLICT_REPAIRS, CRASH_RETRIES } from "../limits.ts";
 import type { ManifestProblem } from "../manifest-file.ts";
 import type { ChangeAnswer } from "../model/answers.ts";
@@ -6,11 +7,18 @@ import type { Work } from "../model/record.ts";
 import type { Feedback, GateReport } from "../model/work.ts";
 import { HOLD_LABEL, MANIFEST_PATH } from "../names.ts";
 import { inertLine } from "../text/inert.ts";
+import { shortenLine } from "../text/shorten.ts";
 import { bullets, code, codes, dollars, output, paragraphs, prose, short, whatFailed } from "./parts.ts";
 
 const START_AGAIN = "comment `/factory retry`, or remove the `factory` label and add it again";
-const WAYS_ON =
-  "Comment `/factory fix` with a hint, `/factory retry` to try again, or `/factory draft` to take over unpublished work.";
+
+export function withWaysOn(reason: string, { unpublished }: { unpublished: boolean }): string {
+  const draft = unpublished ? " `/factory draft` publishes the work as it is, for you to take over." : "";
+  return paragraphs(
+    reason,
+    `Comment \`/factory fix\` with a hint, or \`/factory retry\` to try again.${draft}`,
+  );
+}
 
 export function atWork(agent: string | null): string {
   return agent ? `The ${agent} is at work.` : "The gate is checking the change.";
@@ -18,6 +26,9 @@ export function atWork(agent: string | null): string {
 
 export const waitingForGitHub = "Waiting for GitHub to catch up.";
 export const onHold = `On hold. Remove the \`${HOLD_LABEL}\` label to go on.`;
+
+export const stillOnHold =
+  "On hold still: the label was removed by someone without write access. `/factory retry` goes on.";
 
 export function delayed(cause: string): string {
   return `${inertLine(cause)} Factory will try again by itself.`;
@@ -30,7 +41,7 @@ export function enginePaused(engine: string, cause: string): string {
 export function ended(how: NonNullable<Work["ended"]>): string {
   return {
     merged: "Merged.",
-    closed: "Stopped, because this was closed.",
+    closed: "Stopped, because this was closed. Once it is open again, `/factory retry` goes on.",
     unlabelled: "Stopped, because the `factory` label was removed. Add it to go on.",
     "handed-back": "The branch is back in your hands.",
   }[how];
@@ -70,11 +81,27 @@ export function cannotSign(base: string): string {
 }
 
 export function rivalPull(number: number): string {
-  return `#${number} is already open for this issue, so Factory does not compete. To build on it, add the line \`Existing PR: #${number}\` to the issue. Either way, \`/factory retry\` goes ahead.`;
+  return `#${number} is already open for this issue, so Factory does not compete. It goes on if that is closed, or on \`/factory retry\`. To have it finish a pull request from this repository instead, first add the line \`Existing PR: #${number}\` to the issue.`;
 }
 
 export function noSuchPull(number: number): string {
-  return `\`Existing PR: #${number}\` names no pull request in this repository. Mend that line, then ${START_AGAIN}.`;
+  return `#${number} names no pull request in this repository.`;
+}
+
+export function pullNotOpen(number: number): string {
+  return `#${number} is not open.`;
+}
+
+export function pullTaken(number: number, issue: number): string {
+  return `#${number} belongs to #${issue}.`;
+}
+
+export function cannotAdopt(problem: string): string {
+  return `The \`Existing PR\` line cannot be followed. ${problem} Mend or remove that line, then ${START_AGAIN}.`;
+}
+
+export function branchRewritten(files: string[]): string {
+  return `A person rewrote the branch, and the work that was in hand no longer applies to ${codes(files)}. It must be done again on the branch as it is now.`;
 }
 
 export function pullClosed(number: number): string {
@@ -136,7 +163,6 @@ export function sameTree(summary: string): string {
   return paragraphs(
     "Two builder runs in a row ended with the same tree, so Factory has stopped. The builder said:",
     prose(summary),
-    WAYS_ON,
   );
 }
 
@@ -144,7 +170,6 @@ export function sameFailure(feedback: Feedback): string {
   return paragraphs(
     "Two builder runs in a row ended in the same failure, so Factory has stopped.",
     whatFailed(feedback),
-    WAYS_ON,
   );
 }
 
@@ -154,7 +179,7 @@ export function triesUsedUp(tries: number, feedback: Feedback[]): string {
     last?.kind === "review"
       ? `There is no approval after ${tries} rounds of review, so a person must decide.`
       : `The change still fails after ${tries - 1} repairs, and was not pushed.`;
-  return paragraphs(lead, last && whatFailed(last), WAYS_ON);
+  return paragraphs(lead, last && whatFailed(last));
 }
 
 export function keptConflicting(conflict: Feedback): string {
@@ -197,4 +222,8 @@ export function updated({ commit, onto, base }: GateReport): string {
   return commit === onto
     ? "The branch already holds the base."
     : `Merged in ${short(base)}; the gate ran on ${short(commit)}.`;
+}
+
+export function pushFailed(message: string): string {
+  return `The push to GitHub failed: ${shortenLine(message, 300)}`;
 }

@@ -40,8 +40,6 @@ export const defaultBranchIsReviewOnly =
   "The pull request is from the default branch, to which Factory never pushes. It can review it: `/factory review`.";
 export const buildIsForIssues = "`/factory build` is for issues. On a pull request, use `/factory fix`.";
 export const newAllowance = "This pull request has a new allowance.";
-export const cannotMergeWhileBlocked =
-  "This commit is not approved, and the work is blocked, so Factory will not merge it. The status comment says why.";
 export const reviewIsComing = "Factory is at work here, and reviews the result when it has passed the gate.";
 export const tooManyErrands = `${WAITING_ERRANDS} requests are already waiting here. Ask again when they are answered.`;
 export const noSuchComment =
@@ -59,7 +57,7 @@ export function alreadyReviewed(head: string): string {
 }
 
 export function stoppedBy(login: string): string {
-  return `Stopped by ${code(login)}. \`/factory build\` or \`/factory retry\` goes on.`;
+  return `Stopped by ${code(login)}. \`/factory retry\` goes on.`;
 }
 
 export function answer(to: string, text: string): string {
@@ -83,4 +81,12 @@ export function fixFindings(findings: Finding[]): string {
     "Fix the open findings of the last review.",
     ...findings.map((finding) => `${placeOf(finding)}\n${finding.body}`),
   );
+}
+
+export function notWhileStopped(name: CommandName): string {
+  return `The work here is stopped or blocked, and \`/factory ${name}\` does not start it again. The status comment says what does.`;
+}
+
+export function mergeIsOff({ by, commit }: { by: string; commit: string }): string {
+  return `@${by} There is new feedback or a new commit, so ${short(commit)} will not be merged. Comment \`/factory merge\` again when you are ready.`;
 }

@@ -10,7 +10,7 @@ import { shortenLine, shortenMarkdown } from "../text/shorten.ts";
 import { bullets, code, codes, findingLine, inertTitle, paragraphs, placeOf, prose, short } from "./parts.ts";
 
 export interface ReviewToShow extends LastReview {
-  graded: (Finding & { grade: (typeof GRADES)[number] })[];
+  graded: (Finding & { grade: (typeof GRADES)[number] | "not-graded" })[];
   fresh: Finding[];
   skipped: Ending<"reviewed">["skipped"];
 }
@@ -28,7 +28,7 @@ export function summaryOf(answer: Ending<"reviewed">, verdict: LastReview["verdi
   if (verdict === answer.verdict) return answer.summary;
   const why =
     verdict === "discuss"
-      ? "The change is too large to be read whole, and Factory does not approve source that it has not read."
+      ? "Some source was too large to read, or is not text, and Factory does not approve source that it has not read."
       : "A critical finding is open, so this is not an approval.";
   return paragraphs(answer.summary, why);
 }

@@ -1,6 +1,8 @@
 /** What workers report. Builders read the refusals, and people read them when the repairs run out. */
+
 import { BUNDLE_BYTES } from "../limits.ts";
 import { MANIFEST_PATH } from "../names.ts";
+import { shortenLine } from "../text/shorten.ts";
 import { code, codes, paragraphs } from "./parts.ts";
 
 export const noChange = "The work changes nothing: its tree is the same as the base's.";
@@ -17,7 +19,7 @@ export function nestedRepository(path: string): string {
   return `${code(path)} is a git repository of its own, so its files would not be published. Its \`.git\` must go.`;
 }
 
-export const changeTooLarge = `The change is over ${BUNDLE_BYTES / 1024 / 1024} MB, which is more than Factory stores. Check that build output is in \`.gitignore\`.`;
+export const changeTooLarge = `The change is over ${BUNDLE_BYTES / 1024 / 1024} MB packed or 100 MB as a diff, which is more than Factory takes. Check that build output is in \`.gitignore\`.`;
 
 export function setupFailed(command: string, lacks: string[]): string {
   return paragraphs(
@@ -46,4 +48,7 @@ export const sandboxFailed =
   "The sandbox could not start. Check `image` in the manifest, or ask the operator.";
 export const workerLost = "The worker stopped before the run had ended.";
 export const workerStopping = "The worker was shut down.";
-export const gitHubAway = "The repository could not be fetched from GitHub.";
+
+export function fetchFailed(message: string): string {
+  return `The repository could not be fetched: ${shortenLine(message, 300)}`;
+}

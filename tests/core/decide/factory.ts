@@ -172,6 +172,7 @@ export class Factory {
       engine: "claude",
       enginePauses: {},
       line: record.inLine ? { first: ITEM.number, replacedBase: null } : null,
+      pullOwners: [],
       writers,
       ciEvidence: null,
     };

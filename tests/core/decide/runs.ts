@@ -40,13 +40,16 @@ export function finish(world: World, order: RunOrder, twists: Twists): RunResult
     ...(order.unpublished?.needs ?? []),
   ];
   const isNew = tip && tip !== order.unpublished?.tip && !published.includes(tip);
-  return { ending, usd, commits: isNew ? { tip, bundle: order.id, needs: [...new Set(published)] } : null };
+  return {
+    ending,
+    usd,
+    commits: isNew ? { tip, bundle: order.id, onto: order.head, needs: [...new Set(published)] } : null,
+  };
 }
 
 function carryOut(world: World, order: RunOrder, twists: Twists): Done {
   const start = order.unpublished?.tip ?? order.head ?? order.base.commit;
-  if (twists.run === "is delayed")
-    return { ending: { kind: "delayed", cause: "Away.", until: world.now + 10_000 } };
+  if (twists.run === "is delayed") return { ending: { kind: "delayed", by: "github", cause: "Away." } };
   if (twists.run === "cannot start") return { ending: { kind: "blocked", cause: "No sandbox.", output: "" } };
   if (twists.run === "crashes") {
     const tip = order.kind === "change" ? world.git.commit("agent", [start]) : undefined;
@@ -100,7 +103,7 @@ function review(world: World, order: AgentOrder, commit: string, twist: Twists["
       summary: "Read.",
       findings: twist === "request-changes" || twist === "approves a critical fault" ? [finding] : [],
       grades: order.openFindings.map((earlier) => ({ id: earlier.id, grade: "fixed" })),
-      skipped: twist === "approves unread source" ? [{ path: "big.ts", source: true }] : [],
+      skipped: twist === "approves unread source" ? [{ path: "big.ts", kind: "source" }] : [],
     },
   };
 }

@@ -1,0 +1,20 @@
+/** `factory:hold`. Anyone who can label may stop work with it, and only a writer can let work go on. */
+import type { TimelineEvent } from "../model/facts.ts";
+import { HOLD_LABEL, hasName, sameName } from "../names.ts";
+import * as say from "../wording/reasons.ts";
+import { isWriter } from "./access.ts";
+import { type Item, openPull } from "./item.ts";
+
+export function isHoldEvent({ label }: TimelineEvent): boolean {
+  return label !== undefined && sameName(label, HOLD_LABEL);
+}
+
+export function takeHoldEvent(item: Item, { kind, actor }: TimelineEvent): void {
+  item.record.holdLiftedByOther = kind === "unlabeled" && !isWriter(item, actor);
+}
+
+export function whyHeld(item: Item): string | undefined {
+  if (hasName([...item.github.subject.labels, ...(openPull(item)?.labels ?? [])], HOLD_LABEL))
+    return say.onHold;
+  return item.record.holdLiftedByOther ? say.stillOnHold : undefined;
+}
