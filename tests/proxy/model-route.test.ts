@@ -11,7 +11,11 @@ const START = "event: message_start\ndata: {}\n\n";
 const STOP = "event: message_stop\ndata: {}\n\n";
 
 function inference(fields: object = {}): Call {
-  return { method: "POST", path: "/anthropic/v1/messages", body: JSON.stringify({ model: "m", ...fields }) };
+  return {
+    method: "POST",
+    path: "/anthropic/v1/messages",
+    body: JSON.stringify({ model: "m", max_tokens: 9, ...fields }),
+  };
 }
 
 async function setUp(answer: (response: ServerResponse) => void = (response) => response.end("{}")) {
@@ -81,6 +85,11 @@ describe("requests", () => {
       inference({ messages: [{ content: [{ type: "tool_result", content: [image] }] }] }),
       403,
     ],
+    ["fast mode", inference({ speed: "fast" }), 403],
+    ["compaction", inference({ context_management: { edits: [{ type: "compact_20260112" }] } }), 403],
+    ["no model", inference({ model: undefined }), 400],
+    ["an output limit that is no number", inference({ max_tokens: "9" }), 400],
+    ["a compressed body", { ...inference(), headers: { "content-encoding": "zstd" } }, 415],
     ["a body that is not JSON", { ...inference(), body: "hello" }, 400],
     ["a body over 32 MiB", inference({ system: "x".repeat(32 * 1024 * 1024) }), 413],
   ])("with %s are refused, and count as no outage", async (_, call, status) => {
@@ -108,8 +117,11 @@ describe("requests", () => {
 
   test("reach the vendor as we read them, when a field is given twice", async () => {
     const { proxy, seen } = await setUp();
-    await send(proxy, { ...inference(), body: '{"tools":[{"type":"web_search_20250305"}],"tools":[]}' });
-    expect(seen).toMatchObject([{ body: '{"tools":[]}' }]);
+    await send(proxy, {
+      ...inference(),
+      body: '{"model":"m","tools":[{"type":"web_search_20250305"}],"tools":[]}',
+    });
+    expect(seen).toMatchObject([{ body: expect.not.stringContaining("web_search") }]);
   });
 });
 

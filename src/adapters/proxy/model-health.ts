@@ -7,7 +7,7 @@ export interface ModelStatus {
   readonly hasAnswered: boolean;
   /** Set once a request was refused at a cap, which also fires `down`. That is never a `failure`. */
   readonly overBudget?: { cap: Cap } | undefined;
-  /** What this proxy has metered. A request in flight is in it once it has ended, or the proxy has closed. */
+  /** What this proxy has metered. A request in flight counts with its reservation. */
   readonly usd: number;
   /** Fires once it is no use for the run to keep trying. */
   readonly down: AbortSignal;
@@ -19,10 +19,14 @@ export interface ModelFailure {
   /** Only the operator can mend it. */
   lasting?: boolean;
   retryAfterMs?: number | undefined;
+  /** The request is paid for all the same. */
+  paid?: boolean;
 }
 
 /** A run that has had no answer has nothing to lose, so it need not hold a worker through an outage. */
 const TRIES_BEFORE_FIRST_ANSWER = 3;
+/** So that an outage does not use up an item's money. */
+const PAID_FAILURES_IN_A_ROW = 3;
 /** Well inside a run's allowance of silence. */
 const LONGEST_WAIT_MS = 5 * 60_000;
 
@@ -34,10 +38,12 @@ export class ModelHealth implements ModelStatus {
   readonly #down = new AbortController();
   readonly down = this.#down.signal;
   #failures = 0;
+  #paidFailures = 0;
 
   answered(): void {
     if (this.down.aborted) return;
     this.hasAnswered = true;
+    this.#paidFailures = 0;
     this.failure = undefined;
   }
 
@@ -57,8 +63,10 @@ export class ModelHealth implements ModelStatus {
     if (this.down.aborted) return;
     this.failure = failure;
     this.#failures += 1;
+    if (failure.paid) this.#paidFailures += 1;
     const waitMs = failure.retryAfterMs ?? 0;
     const neverWorked = !this.hasAnswered && this.#failures >= TRIES_BEFORE_FIRST_ANSWER;
-    if (failure.lasting || waitMs > LONGEST_WAIT_MS || neverWorked) this.#down.abort();
+    const tooDear = this.#paidFailures >= PAID_FAILURES_IN_A_ROW;
+    if (failure.lasting || tooDear || waitMs > LONGEST_WAIT_MS || neverWorked) this.#down.abort();
   }
 }

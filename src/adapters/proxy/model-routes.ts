@@ -3,8 +3,11 @@ import type { IncomingMessage, ServerResponse } from "node:http";
 import type { Meter } from "../../core/spend.ts";
 import { PROXY_URL } from "../sandbox/sandbox.ts";
 import { anthropic } from "./model/anthropic.ts";
+import { Billing } from "./model/billing.ts";
+import { exchange } from "./model/exchange.ts";
 import { openai } from "./model/openai.ts";
-import { ModelRoute } from "./model/route.ts";
+import type { Prices } from "./model/prices.ts";
+import { Upstream } from "./model/upstream.ts";
 import type { VendorSettings } from "./model/vendor.ts";
 import { ModelHealth, type ModelStatus } from "./model-health.ts";
 import { Refusal } from "./refusal.ts";
@@ -13,6 +16,8 @@ export interface ModelSettings {
   anthropic: VendorSettings;
   /** Its base URL includes the version, as OpenAI's clients expect: `https://api.openai.com/v1`. */
   openai?: VendorSettings | undefined;
+  /** By model name. They go before the prices that Factory knows. */
+  prices?: Prices | undefined;
 }
 
 export interface ModelAccess {
@@ -37,25 +42,43 @@ export interface ModelRoutes {
   close(): Promise<void>;
 }
 
-const NO_OPENAI: VendorSettings = { baseUrl: "" };
+/** Each is held in memory, and a sandbox must not be able to use up the host's. */
+const MAX_OPEN_REQUESTS = 16;
 
 export function openModelRoutes(settings: ModelSettings, access: ModelAccess): ModelRoutes {
-  const health = new ModelHealth();
-  const routes = new Map([
-    ["anthropic", new ModelRoute(anthropic, settings.anthropic, health)],
-    ["openai", new ModelRoute(openai, settings.openai ?? NO_OPENAI, health)],
+  const status = new ModelHealth();
+  const billing = new Billing(status, access.meter, settings.prices);
+  const upstreams = new Map([
+    ["anthropic", new Upstream(anthropic, settings.anthropic)],
+    ["openai", new Upstream(openai, settings.openai)],
   ]);
-  return {
-    view: { anthropicUrl: `${PROXY_URL}/anthropic`, openaiUrl: `${PROXY_URL}/openai/v1`, model: health },
-    async handle(url, request, response) {
-      if (!access.model) throw new Refusal(403, "This command may not use the model.");
-      const [, vendor = "", ...path] = url.pathname.split("/");
-      const route = routes.get(vendor);
-      if (!route) throw new Refusal(403, "There is no such route.");
-      return route.handle(`/${path.join("/")}${url.search}`, request, response);
-    },
-    async close() {
-      for (const route of routes.values()) route.close();
-    },
-  };
+  const open = new Map<AbortController, Promise<void>>();
+  let first: Upstream | undefined;
+
+  async function handle(url: URL, request: IncomingMessage, response: ServerResponse): Promise<void> {
+    if (!access.model) throw new Refusal(403, "This command may not use the model.");
+    const [, vendor = "", ...path] = url.pathname.split("/");
+    const upstream = upstreams.get(vendor);
+    if (!upstream) throw new Refusal(403, "There is no such route.");
+    if (open.size >= MAX_OPEN_REQUESTS) throw new Refusal(503, "Too many requests are open at once.");
+    // The vendor that is asked first is the engine's. A stray call to the other must not pause that engine.
+    if (request.method === "POST") first ??= upstream;
+    const health = upstream === first ? status : new ModelHealth();
+    const ended = new AbortController();
+    response.once("close", () => response.writableFinished || ended.abort());
+    const route = { upstream, health, billing, signal: ended.signal };
+    const exchanged = exchange(route, `/${path.join("/")}${url.search}`, request, response);
+    open.set(ended, exchanged);
+    await exchanged.finally(() => open.delete(ended));
+  }
+
+  async function close(): Promise<void> {
+    for (const ended of open.keys()) ended.abort();
+    for (const upstream of upstreams.values()) upstream.close();
+    await Promise.allSettled(open.values());
+    await billing.close();
+  }
+
+  const view = { anthropicUrl: `${PROXY_URL}/anthropic`, openaiUrl: `${PROXY_URL}/openai/v1`, model: status };
+  return { view, handle, close };
 }

@@ -60,3 +60,7 @@ export function isUsed(value: unknown): boolean {
 export function isRecord(value: unknown): value is Body {
   return typeof value === "object" && value !== null;
 }
+
+export function recordOf(value: unknown): Body {
+  return isRecord(value) ? value : {};
+}

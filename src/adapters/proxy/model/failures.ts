@@ -1,15 +1,17 @@
 /** Which replies mean that the model is down, and what to tell the operator. */
 import { z } from "zod";
 import type { ModelFailure } from "../model-health.ts";
-import { parseJson } from "./body.ts";
+import { parseJson, recordOf } from "./body.ts";
 import type { Vendor } from "./vendor.ts";
 
 export const CUT_SHORT: ModelFailure = { cause: "The model's service broke off in the middle of a reply." };
 export const NO_ANSWER: ModelFailure = { cause: "The model's service took a request and did not answer." };
-export const NO_CREDIT: ModelFailure = {
+const NO_CREDIT: ModelFailure = {
   cause: "The model's account is out of credit. Add credit, or raise its limit.",
   lasting: true,
 };
+
+const REQUEST_AT_FAULT = /\b(invalid_|context_length_exceeded)|_policy\b/;
 
 export function noKey({ settings }: Vendor): ModelFailure {
   return { cause: `There is no key for the model. Set ${settings}_API_KEY.`, lasting: true };
@@ -52,8 +54,15 @@ export function failureOf(
   return undefined;
 }
 
-export function meansNoCredit(code: unknown): boolean {
-  return code === "insufficient_quota" || code === "billing_hard_limit_reached";
+/** For an error that comes inside a stream. Undefined where the request itself was at fault. */
+export function failureIn(error: unknown): ModelFailure | undefined {
+  const { code, type } = recordOf(error);
+  if (meansNoCredit(code) || meansNoCredit(type)) return NO_CREDIT;
+  return REQUEST_AT_FAULT.test(`${type} ${code}`) ? undefined : CUT_SHORT;
+}
+
+function meansNoCredit(code: unknown): boolean {
+  return code === "billing_error" || code === "insufficient_quota" || code === "billing_hard_limit_reached";
 }
 
 function isOutOfCredit(body: string): boolean {

@@ -1,14 +1,73 @@
-/** What a sandbox may ask of OpenAI: inference on what the request holds, and nothing that the vendor keeps. */
+/** OpenAI's two protocols, and how their replies tell their cost. */
+import { z } from "zod";
 import { Refusal } from "../refusal.ts";
-import { type Body, isRecord, isUsed, listOf, partsOf, typeOf } from "./body.ts";
-import { NOT_INLINE, VENDOR_TOOLS, type Vendor } from "./vendor.ts";
+import { isUsed, listOf, recordOf } from "./body.ts";
+import { admitInference, mediaIn } from "./openai-request.ts";
+import { type Call, outputLimitIn, type Usage, type Vendor } from "./vendor.ts";
 
-/** Tools that the agent runs itself. A type that we do not know may run at the vendor. */
-const OWN_TOOL = /^(function|custom|namespace|local_shell|apply_patch|tool_search)$/;
-/** These hold a tool's own data, in which any word may appear. */
-const OPAQUE_FIELDS = new Set(["parameters", "schema", "output_schema", "arguments"]);
-/** Each brings in input that we cannot see, or lets work go on after the run. */
-const STORED = ["previous_response_id", "conversation", "prompt", "background"];
+const MOST_OUTPUT_TOKENS = 128_000;
+/** Chat completions refuse a limit above the model's own, and this is GPT-4o's. */
+const DEFAULT_CHAT_TOKENS = 16_384;
+const CHAT_LIMITS = ["max_completion_tokens", "max_tokens"];
+/** An agent that did not ask for usage may not expect a chunk with no choices. */
+const USAGE_CHUNK = /^data:(?=.*"choices": ?\[\])(?=.*"usage": ?\{).*\r?\n/gm;
+
+const responses: Call = {
+  path: "/responses",
+  admit(body) {
+    admitInference(body);
+    body.store = false;
+    return { outputTokens: outputLimitIn(body, "max_output_tokens") ?? MOST_OUTPUT_TOKENS };
+  },
+  limitOutput(body, tokens) {
+    body.max_output_tokens = tokens;
+  },
+  mediaIn,
+  readEvent(type, data) {
+    const { usage, error } = recordOf(data.response);
+    switch (type) {
+      case "response.output_item.added":
+        return { outputBegun: true };
+      case "response.completed":
+      case "response.incomplete":
+        return { usage, outputCounted: true, answered: true };
+      case "response.failed":
+        return { usage, outputCounted: true, error: recordOf(error) };
+      case "error":
+        return { error: data.error ?? data };
+      default:
+        return {};
+    }
+  },
+  readUsage: (usage) => readUsage(usage.input_tokens, usage.input_tokens_details, usage.output_tokens),
+};
+
+const chatCompletions: Call = {
+  path: "/chat/completions",
+  admit(body) {
+    admitInference(body);
+    if (isUsed(body.store)) body.store = false;
+    const options = recordOf(body.stream_options);
+    if (isUsed(body.stream)) body.stream_options = { ...options, include_usage: true };
+    const limits = CHAT_LIMITS.flatMap((field) => outputLimitIn(body, field) ?? []);
+    return {
+      outputTokens: limits.length > 0 ? Math.min(...limits) : DEFAULT_CHAT_TOKENS,
+      ownLines: options.include_usage === true ? undefined : USAGE_CHUNK,
+    };
+  },
+  limitOutput(body, tokens) {
+    // Newer models refuse the old name, and other services know only that one.
+    const given = CHAT_LIMITS.filter((field) => isUsed(body[field]));
+    for (const field of given.length > 0 ? given : ["max_completion_tokens"]) body[field] = tokens;
+  },
+  mediaIn,
+  readEvent(type, { usage, choices, error }) {
+    // Some services count as they go, so only the end of the stream makes a count the last one.
+    if (type === "[DONE]") return { answered: true, outputCounted: true };
+    return { usage, outputBegun: listOf(choices).length > 0, error: error ?? undefined };
+  },
+  readUsage: (usage) => readUsage(usage.prompt_tokens, usage.prompt_tokens_details, usage.completion_tokens),
+};
 
 export const openai: Vendor = {
   settings: "OPENAI",
@@ -16,39 +75,25 @@ export const openai: Vendor = {
     /^(accept|user-agent|openai-beta|originator|(session|thread)[-_]id|x-client-request-id|x-(codex|openai|stainless)-.+)$/,
   credentials: (apiKey) => ({ authorization: `Bearer ${apiKey}` }),
   callAt(method, path) {
-    if (method === "POST" && path === "/v1/responses") {
-      return { path: "/responses", admit, lastEvent: /"type": ?"response\.(completed|incomplete)"/ };
-    }
-    if (method === "POST" && path === "/v1/chat/completions") {
-      return { path: "/chat/completions", admit, lastEvent: /(^|\n)data: ?\[DONE\]/ };
-    }
+    const call = [responses, chatCompletions].find((known) => `/v1${known.path}` === path);
+    if (call && method === "POST") return call;
     throw new Refusal(403, "Only POST /v1/responses and /v1/chat/completions are passed on.");
   },
 };
 
-function admit(body: Body): void {
-  const stored = STORED.find((field) => isUsed(body[field]));
-  if (stored) throw new Refusal(403, `\`${stored}\` is not allowed. Send the whole conversation each time.`);
-  if (isUsed(body.web_search_options)) throw new Refusal(403, VENDOR_TOOLS);
-  // At every depth, because input items can add tools and tool results can hold images.
-  for (const part of partsOf(body, OPAQUE_FIELDS)) {
-    const tools = listOf(part.tools);
-    if (tools.some((tool) => typeOf(tool) === "mcp")) {
-      throw new Refusal(403, "Remote MCP servers are not allowed.");
-    }
-    if (!tools.every(isOwnTool)) throw new Refusal(403, VENDOR_TOOLS);
-    if (isUsed(part.file_id) || isUsed(part.file_url) || isRemote(part.image_url)) {
-      throw new Refusal(403, NOT_INLINE);
-    }
-  }
-}
+const count = z.int().nonnegative();
+const usageSchema = z.object({
+  all: count,
+  output: count,
+  details: z.object({ cached_tokens: count.nullish(), cache_write_tokens: count.nullish() }).optional(),
+});
 
-function isOwnTool(tool: unknown): boolean {
-  if (isRecord(tool) && tool.type === "shell") return typeOf(tool.environment) === "local";
-  return OWN_TOOL.test(typeOf(tool));
-}
-
-function isRemote(image: unknown): boolean {
-  const url = isRecord(image) ? image.url : image;
-  return isUsed(url) && !(typeof url === "string" && url.startsWith("data:"));
+/** Unlike Anthropic's, the count of input includes what was read from the cache and written to it. */
+function readUsage(all: unknown, details: unknown, output: unknown): Usage | undefined {
+  const usage = usageSchema.safeParse({ all, details, output }).data;
+  if (!usage) return undefined;
+  const cacheRead = usage.details?.cached_tokens ?? 0;
+  const cacheWrite = usage.details?.cache_write_tokens ?? 0;
+  const input = Math.max(0, usage.all - cacheRead - cacheWrite);
+  return { tokens: { input, cacheRead, cacheWrite, output: usage.output } };
 }
