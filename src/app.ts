@@ -23,6 +23,7 @@ import { type Configuration, limitsOf, MINUTE_MS } from "./core/settings.ts";
 import { loadLibrary } from "./playbook/library.ts";
 import { createIntake } from "./server/intake.ts";
 import { startServer } from "./server/server.ts";
+import { WarmCache } from "./worker/warm/cache.ts";
 import { startWorker } from "./worker/worker.ts";
 
 export type Role = "serve" | "worker";
@@ -89,6 +90,14 @@ async function startParts(
   const proxies = createProxies({
     anthropic: { baseUrl: settings.ANTHROPIC_BASE_URL, apiKey: settings.ANTHROPIC_API_KEY },
   });
+  const presence = new Presence(redis);
+  const warm = await WarmCache.open({
+    folder: join(dataDir, "warm"),
+    maxBytes: settings.FACTORY_WARM_CACHE_MB * 2 ** 20,
+    isAlive: (owner) => presence.isAlive(owner),
+    log,
+  });
+  keep(warm);
   keep(
     await startWorker({
       ...shared,
@@ -96,7 +105,8 @@ async function startParts(
       proxies,
       library,
       engines: createEngines({ proxies, agentCommand: settings.FACTORY_AGENT_COMMAND }),
-      presence: new Presence(redis),
+      presence,
+      warm,
       folder: join(dataDir, "runs"),
       maxRuns: settings.FACTORY_MAX_RUNS,
       times: {

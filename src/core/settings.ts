@@ -43,6 +43,10 @@ export const settingsSchema = z.object({
   FACTORY_CONTAINER_RUNTIME: text.optional(),
   FACTORY_MEMORY_MB: whole.default(4096),
   FACTORY_MAX_PROCESSES: whole.default(1024),
+  FACTORY_WARM_CACHE_MB: z.coerce
+    .number({ error: "must be a number" })
+    .min(0, "must be 0 at least")
+    .default(20_480),
   FACTORY_MAX_RUNS: whole.default(4),
   FACTORY_RUN_USD: amount.default(10),
   FACTORY_RUN_MINUTES: amount.max(1440, "must be 1440 at most").default(60),

@@ -8,6 +8,8 @@ export interface StepOutcome {
   passed: boolean;
   output: string;
   seconds: number;
+  /** Not run here: the workspace began with what an earlier `setup` made. */
+  cached?: true;
 }
 
 export type Executor = (step: StepName, command: string) => Promise<StepOutcome>;

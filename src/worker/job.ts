@@ -10,12 +10,14 @@ import type { Commands } from "../core/manifest.ts";
 import type { RunEnding, RunOrder } from "../core/model/run.ts";
 import type { Conventions } from "../playbook/conventions.ts";
 import type { Library } from "../playbook/library.ts";
+import type { WarmCache } from "./warm/cache.ts";
 
 export interface WorkerParts {
   sandbox: Sandbox;
   proxies: Proxies;
   engines: Engines;
   mirrors: Mirrors;
+  warm: WarmCache;
   runs: RunStore;
   library: Library;
   /** The operator's own, to keep out of results and diffs. */

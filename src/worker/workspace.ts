@@ -3,39 +3,14 @@
  * workspace: objects go in as read-only mounts, and commits come out as a bundle on standard output.
  */
 import { join } from "node:path";
-import type { Box, BoxCommand, BoxResult } from "../adapters/sandbox/sandbox.ts";
+import type { Box } from "../adapters/sandbox/sandbox.ts";
 import { BUNDLE_BYTES } from "../core/limits.ts";
-import { redact } from "../core/text/secrets.ts";
-import { keepEnd } from "../core/text/shorten.ts";
-import * as say from "../core/wording/runs.ts";
 import type { StepOutcome } from "../playbook/gate.ts";
-import { Ended, type Job } from "./job.ts";
+import type { Job } from "./job.ts";
+import type { Ready } from "./warm/cache.ts";
+import { type Checkout, SETTLE } from "./warm/checkout.ts";
 
-const GIT_TIMEOUT_MS = 10 * 60_000;
-const COMMAND_OUTPUT_BYTES = 200 * 1024 * 1024;
-const KEPT_OUTPUT_BYTES = 16_000;
-
-/** The repository's own hooks and settings have no say in Factory's git commands. */
-const PRELUDE = `set -e
-git() { command git -c core.hooksPath=/dev/null -c core.fsmonitor=false -c core.quotePath=false "$@"; }`;
-
-/** What tools leave behind in repositories that forgot to ignore it. Tracked files are unaffected. */
-const LITTER = "node_modules/ __pycache__/ .pytest_cache/ .mypy_cache/ .ruff_cache/ .venv/ '*.egg-info/'";
-
-const CHECK_OUT = `
-git init -q -b work --template=
-mkdir .git/info
-printf '%s\\n' /run/objects/0 /run/objects/1 > .git/objects/info/alternates
-printf '%s\\n' ${LITTER} > .git/info/exclude
-printf '[user]\\nname = Factory\\nemail = factory@localhost\\n[gc]\\nauto = 0\\n' >> .git/config
-echo "$2" > .git/refs/heads/base
-git reset -q --hard "$1"
-if [ -e Cargo.toml ] || [ -e pom.xml ]; then echo /target/ >> .git/info/exclude; fi`;
-
-/** What `setup` made is not part of the change, and what it altered is put back. */
-const SETTLE = `
-git ls-files --others --exclude-standard --directory | sed 's/[][*?\\\\ ]/\\\\&/g; s|^|/|' >> .git/info/exclude
-git reset -q --hard`;
+export { environmentOf } from "./warm/checkout.ts";
 
 /** Work whose history was rewritten becomes one commit on the start, so nothing published is replaced. */
 const COLLECT = `
@@ -53,72 +28,65 @@ git update-ref refs/factory/result "$tip"
 git bundle create -q - refs/factory/result --not "$start" "$@"`;
 
 export class Workspace {
-  readonly box: Box;
   readonly #job: Job;
+  readonly #folder: string;
   readonly #start: string;
+  #checkout: Checkout;
+  /** How `setup` went when the checkout was prepared. */
+  #setup: StepOutcome | undefined;
 
-  private constructor(job: Job, box: Box, start: string) {
+  private constructor(job: Job, folder: string, start: string, { checkout, setup }: Ready) {
     this.#job = job;
-    this.box = box;
+    this.#folder = folder;
     this.#start = start;
+    this.#checkout = checkout;
+    this.#setup = setup;
   }
 
+  /** Builders and the gate go on to `setup`, so theirs comes with it done where it can be. */
   static async open(job: Job, name: string, start: string): Promise<Workspace> {
-    const box = await job.sandbox.open({
-      folder: join(job.folder, name),
-      owner: job.owner,
-      image: job.order.manifest.image,
-      mounts: job.scratch.objectFolders.map((source, index) => ({ source, target: `/run/objects/${index}` })),
-    });
-    const workspace = new Workspace(job, box, start);
-    await workspace.#git(CHECK_OUT, [start, job.order.base.commit]);
-    return workspace;
+    const folder = join(job.folder, name);
+    const setup = ["change", "gate"].includes(job.order.kind) ? job.commands.setup : undefined;
+    return new Workspace(job, folder, start, await job.warm.checkOut(job, folder, start, setup));
   }
 
-  /** Runs one of the repository's commands. It can reach package registries, and never the model. */
+  get box(): Box {
+    return this.#checkout.box;
+  }
+
+  /** Runs one of the repository's commands. `setup` comes first, or not at all. */
   async execute(step: string, command: string): Promise<StepOutcome> {
-    const { proxies, egress, times, secrets, signal } = this.#job;
-    const proxy = await proxies.open({ ...egress, model: false });
-    const began = performance.now();
-    const result = await this.box
-      .run({
-        argv: ["sh", "-c", command],
-        env: { ...proxy.env, ...environmentOf(this.#job) },
-        mounts: proxy.mounts,
-        proxySocket: proxy.socket,
-        timeoutMs: times.commandMs,
-        maxOutputBytes: COMMAND_OUTPUT_BYTES,
-        signal,
-      })
-      .finally(() => proxy.close());
-    signal.throwIfAborted();
-    const seconds = (performance.now() - began) / 1000;
-    const passed = result.exitCode === 0;
-    if (passed && step === "setup") await this.#git(SETTLE, []);
-    const limit = { timeout: "It ran past its time limit.", output: "It printed more than is allowed." }[
-      result.ended as string
-    ];
-    const output = [result.output.trimEnd(), limit, say.refusedHosts(proxy.refusedHosts())]
-      .filter(Boolean)
-      .join("\n");
-    return { passed, seconds, output: keepEnd(redact(output, secrets), KEPT_OUTPUT_BYTES) };
+    if (step !== "setup") return this.#checkout.execute(command);
+    const job = this.#job;
+    if (this.#setup && command !== job.commands.setup) {
+      // What another command installed must not stand in for this one's work.
+      const ready = await job.warm.checkOut(job, `${this.#folder}-again`, this.#start, command);
+      this.#checkout = ready.checkout;
+      this.#setup = ready.setup;
+    }
+    if (this.#setup) return this.#setup;
+    const outcome = await this.#checkout.execute(command);
+    if (outcome.passed) await this.#checkout.git(SETTLE, []);
+    return outcome;
   }
 
   /** Leaves the conflicts in the files, for a builder. */
   async beginMerge(commit: string): Promise<void> {
-    await this.#git('git merge --no-commit --no-ff "$1" || git rev-parse -q --verify MERGE_HEAD', [commit]);
+    await this.#checkout.git('git merge --no-commit --no-ff "$1" || git rev-parse -q --verify MERGE_HEAD', [
+      commit,
+    ]);
   }
 
   /** Makes these paths what they are in another commit. */
   async takeFrom(commit: string, paths: string[]): Promise<void> {
     const script = 'git --literal-pathspecs checkout "$1" --pathspec-from-file=- --pathspec-file-nul';
-    await this.#git(script, [commit], { stdin: paths.join("\0") });
+    await this.#checkout.git(script, [commit], { stdin: paths.join("\0") });
   }
 
   /** Commits what is uncommitted, and brings the new commits into the host's scratch repository. */
   async collect(message: string, files: "all" | "tracked"): Promise<string | undefined> {
     const { scratch, published } = this.#job;
-    const { stdout } = await this.#git(
+    const { stdout } = await this.#checkout.git(
       COLLECT,
       [this.#start, files === "all" ? "--all" : "--update", ...published],
       {
@@ -135,24 +103,4 @@ export class Workspace {
       throw new Error("The sandbox's commits do not build on its start.");
     return tip;
   }
-
-  async #git(script: string, args: string[], options: Partial<BoxCommand> = {}): Promise<BoxResult> {
-    const result = await this.box.run({
-      argv: ["sh", "-c", `${PRELUDE}\n${script}`, "sh", ...args],
-      timeoutMs: GIT_TIMEOUT_MS,
-      maxOutputBytes: 10 * 1024 * 1024,
-      signal: this.#job.signal,
-      ...options,
-    });
-    if (result.exitCode === 0) return result;
-    if (result.ended === "output" && options.captureStdout)
-      throw new Ended({ kind: "blocked", cause: say.changeTooLarge, output: "" });
-    throw new Error(
-      `git failed in the sandbox (${result.exitCode ?? result.ended}): ${result.output.trim()}`,
-    );
-  }
-}
-
-export function environmentOf({ order }: Job): Record<string, string> {
-  return { CI: "true", ...order.manifest.env };
 }

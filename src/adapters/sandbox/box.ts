@@ -18,6 +18,7 @@ import {
   SandboxError,
   WORKSPACE,
 } from "./sandbox.ts";
+import { type Overlay, viewOf } from "./view.ts";
 
 export interface Launch {
   name: string;
@@ -25,7 +26,7 @@ export interface Launch {
   folder: string;
   /** Must be one of the host process's arguments, for `killTagged`. */
   ownerTag: string;
-  mounts: (Mount & { writable?: boolean })[];
+  mounts: (Mount & { writable?: boolean; overlay?: Overlay })[];
   command: BoxCommand;
 }
 
@@ -33,10 +34,13 @@ export interface Isolation {
   node: BridgeNode;
   /** Runs `sh LAUNCH_SCRIPT` in a new sandbox. */
   run(launch: Launch): Promise<BoxResult>;
+  /** Whether mounts may have an `overlay` in this folder. Otherwise a prepared box is copied. */
+  canOverlay?(folder: string): Promise<boolean>;
 }
 
 export async function openBox(options: BoxOptions, isolation: Isolation): Promise<Box> {
   const folder = await makeBoxFolder(options.folder);
+  const { workspace, home } = await viewOf(options.from, folder, isolation.canOverlay);
   return {
     async run(command) {
       const name = `factory-${randomUUID()}`;
@@ -45,8 +49,8 @@ export async function openBox(options: BoxOptions, isolation: Isolation): Promis
       const proxy = await bridgeMounts(command, isolation.node);
       const launch = await writeMounted(join(folder.root, name), LAUNCH_SCRIPT, script);
       const mounts = [
-        { source: folder.workspace, target: WORKSPACE, writable: !command.readOnlyWorkspace },
-        { source: folder.home, target: HOME, writable: true },
+        { ...workspace, target: WORKSPACE, writable: !command.readOnlyWorkspace },
+        { ...home, target: HOME, writable: true },
         // An engine refuses two mounts on one target, so the last one wins here.
         ...new Map([...folder.files, ...asked, ...proxy, launch].map((one) => [one.target, one])).values(),
       ];

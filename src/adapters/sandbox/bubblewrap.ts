@@ -1,8 +1,10 @@
+import { dirname } from "node:path";
 import { killTagged, type Launch, openBox, ownerTag } from "./box.ts";
 import { HOSTNAME } from "./folder.ts";
 import { findProgram, isRoot, kill, sandboxUser } from "./host.ts";
 import { bindArgs, type HostView, SYSTEM_PATH, viewOfHost } from "./host-view.ts";
 import { LAUNCH_SCRIPT } from "./launch.ts";
+import { overlayTrial } from "./overlay-trial.ts";
 import { type BoxResult, type Sandbox, SandboxError } from "./sandbox.ts";
 import { supervise } from "./supervise.ts";
 
@@ -39,9 +41,11 @@ export async function bubblewrapSandbox(secrets: string[]): Promise<Sandbox> {
     );
   }
 
+  const isolation = { node: { argv: [process.execPath], mounts: [] }, run };
+  const canOverlay = overlayTrial(isolation);
   return {
     kind: "bubblewrap",
-    open: (options) => openBox(options, { node: { argv: [process.execPath], mounts: [] }, run }),
+    open: (options) => openBox(options, { ...isolation, canOverlay }),
     reap: (owner) => killTagged(ownerTag(owner)),
   };
 }
@@ -57,15 +61,21 @@ function bwrapArgs(launch: Launch, view: HostView): string[] {
     ...["--proc", "/proc", "--dev", "/dev"],
     ...["/tmp", "/var/tmp", "/dev/shm"].flatMap((folder) => ["--perms", "1777", "--tmpfs", folder]),
     ...view.args,
-    ...launch.mounts.flatMap(({ source, target, writable }) =>
-      bindArgs(writable ? "--bind" : "--ro-bind", source, target),
-    ),
+    ...launch.mounts.flatMap(mountArgs),
     ...["--remount-ro", "/", "--chdir", "/", "--"],
     ...prefix,
     // Not --new-session, which would take the first process out of the group too.
     "setsid",
     // Toolchains join PATH only now, since their folders may belong to an ordinary user.
     ...["env", `PATH=${view.path}`, "/bin/sh", LAUNCH_SCRIPT],
+  ];
+}
+
+function mountArgs({ source, target, writable, overlay }: Launch["mounts"][number]): string[] {
+  if (!overlay) return bindArgs(writable ? "--bind" : "--ro-bind", source, target);
+  return [
+    ...["--dir", dirname(target), "--overlay-src", overlay.lower, "--overlay", source, overlay.work, target],
+    ...(writable ? [] : ["--remount-ro", target]),
   ];
 }
 

@@ -15,6 +15,7 @@ export interface BoxFolder {
   files: Mount[];
 }
 
+/** A workspace and home that are already there are kept. */
 export async function makeBoxFolder(folder: string): Promise<BoxFolder> {
   const root = resolve(folder);
   await mkdir(root, { recursive: true });
@@ -49,8 +50,8 @@ export async function removeBoxFolder(folder: string): Promise<void> {
   await execa("rm", ["-rf", path]);
 }
 
-async function makeWritable(path: string): Promise<string> {
-  await mkdir(path);
+export async function makeWritable(path: string): Promise<string> {
+  await mkdir(path, { recursive: true });
   await chmod(path, 0o755);
   await giveToSandbox(path);
   return path;
