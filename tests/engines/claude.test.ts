@@ -9,7 +9,7 @@ beforeAll(async () => {
   sandbox = await testSandbox("bubblewrap");
 });
 
-test("its own tools edit any file, and it reports the cost", async () => {
+test("its own tools edit any file, with the model that an alias names", async () => {
   const { model, run, sh } = await setUp(sandbox, "claude");
   const file_path = "/workspace/.husky/pre-commit";
   const tools = [
@@ -17,7 +17,7 @@ test("its own tools edit any file, and it reports the cost", async () => {
     { name: "Edit", input: { file_path, old_string: "lint", new_string: "test" } },
   ];
   model.script({ builder: { tools, result: DONE } });
-  expect(await run({ model: "sonnet" })).toMatchObject({ kind: "answered", usd: expect.closeTo(0.006, 6) });
+  expect(await run({ model: "sonnet" })).toMatchObject({ kind: "answered" });
   expect(await sh("cat .husky/pre-commit")).toBe("npm run test");
   expect(model.requests[0]?.body.model).toContain("sonnet");
   expect(JSON.stringify(model.requests[0]?.body).length).toBeLessThan(14_000);
@@ -82,41 +82,11 @@ test("the CLI's own syntax in a prompt is plain text", async () => {
   expect(JSON.stringify(model.requests)).not.toContain("attached-text");
 });
 
-test("stops at the dollar cap", async () => {
-  const { model, run } = await setUp(sandbox, "claude");
-  model.script({ builder: { shell: "true", result: DONE, usage: { output_tokens: 100_000 } } });
-  expect(await run({ limits: { ...LIMITS, usd: 1 } })).toMatchObject({
-    kind: "over-limit",
-    cause: "The run used up its $1.00.",
-    usd: expect.closeTo(2, 1),
-  });
-  expect(model.requests).toHaveLength(1);
-});
-
 test("a result that breaks the schema is a failure", async () => {
   const { model, run } = await setUp(sandbox, "claude");
   model.script({ builder: { result: { outcome: "perhaps" } } });
   expect(await run()).toMatchObject({ kind: "failed" });
 });
-
-test.each([undefined, "fable", "sonnet", "haiku"])(
-  "a cancelled run costs what the CLI would have said (model: %s)",
-  async (name) => {
-    const { model, run, cancel } = await setUp(sandbox, "claude");
-    const usage = { output_tokens: 5000, cache_read_input_tokens: 9000, cache_creation_input_tokens: 7000 };
-    function oneReplyThenWait() {
-      model.fail({ status: 429, retryAfter: 30 });
-      return { shell: "true", usage };
-    }
-    model.script({ builder: [{ result: DONE, usage }, oneReplyThenWait] });
-    const { usd } = await run({ model: name });
-    const end = run({ model: name });
-    await expect.poll(() => model.requests).toHaveLength(3);
-    cancel();
-    expect(usd).toBeGreaterThan(0);
-    expect(await end).toMatchObject({ kind: "cancelled", usd: expect.closeTo(usd, 6) });
-  },
-);
 
 test("a run that crashed after using the model is not free", async () => {
   const { model, run } = await setUp(sandbox, "claude");

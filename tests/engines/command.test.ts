@@ -1,7 +1,11 @@
-import { beforeAll, expect, test } from "vitest";
+import { mkdtemp, readdir, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { beforeAll, expect, onTestFinished, test } from "vitest";
 import type { Sandbox } from "../../src/adapters/sandbox/sandbox.ts";
 import { testSandbox } from "../support/sandboxes.ts";
 import { DONE, setUp } from "./harness.ts";
+import { IMAGES } from "./images.ts";
 
 let sandbox: Sandbox;
 beforeAll(async () => {
@@ -54,5 +58,33 @@ test("each run of a scripted agent takes its next turn, and the last one repeats
     { result: DONE },
     { result: { prompt: "two" } },
     { result: { prompt: "three" } },
+  ]);
+});
+
+test("images are read-only files, named in the input and a variable, and gone afterwards", async () => {
+  const agentCommand = `cat > input; for image in $FACTORY_IMAGES; do
+    base64 -w0 $image; echo; (: > $image) 2>&1; done > seen; echo {}`;
+  const { run, sh } = await setUp(sandbox, "command", { agentCommand });
+  const scratchFolder = await mkdtemp(join(tmpdir(), "factory-scratch-"));
+  onTestFinished(() => rm(scratchFolder, { recursive: true }));
+  const images = IMAGES.slice(0, 2);
+  await run({ images, scratchFolder });
+  expect(await sh("cat input")).toContain("/run/factory/task/image-1.png /run/factory/task/image-2.jpg");
+  expect((await sh("cat seen")).trim().split("\n")).toEqual(
+    images.flatMap(({ bytes }) => [
+      Buffer.from(bytes).toString("base64"),
+      expect.stringContaining("Read-only"),
+    ]),
+  );
+  expect(await readdir(scratchFolder)).toEqual([]);
+});
+
+test("the scripted shell agent costs no cent unless its turn says otherwise", async () => {
+  const { model, run } = await setUp(sandbox, "command");
+  const paid = { usage: { output_tokens: 100_000 }, shell: "true", result: DONE };
+  model.script({ builder: [{ shell: "true", result: DONE }, paid] });
+  expect([await run(), await run({ model: "claude-sonnet-4-5" })]).toMatchObject([
+    { usd: expect.closeTo(0, 3) },
+    { usd: expect.closeTo(1.5, 3) },
   ]);
 });

@@ -3,7 +3,8 @@ import { beforeAll, describe, expect, test } from "vitest";
 import type { Sandbox } from "../../src/adapters/sandbox/sandbox.ts";
 import { serve } from "../proxy/harness.ts";
 import { testSandbox } from "../support/sandboxes.ts";
-import { DONE, held, INSTRUCTIONS, LIMITS, setUp } from "./harness.ts";
+import { DONE, held, INSTRUCTIONS, LIMITS, meterOf, setUp } from "./harness.ts";
+import { IMAGES } from "./images.ts";
 
 let sandbox: Sandbox;
 beforeAll(async () => {
@@ -12,7 +13,14 @@ beforeAll(async () => {
 
 const down = (cause: string) => ({ kind: "engine-down", cause: expect.stringContaining(cause) });
 
-describe.each(["claude", "command"] as const)("the %s engine", (engine) => {
+const AGENTS = [
+  { engine: "claude", vendor: "ANTHROPIC", pricedModel: "claude-sonnet-4-5" },
+  { engine: "codex", vendor: "OPENAI", pricedModel: "gpt-5.5" },
+  { engine: "command", vendor: "ANTHROPIC", pricedModel: "claude-sonnet-4-5" },
+  { engine: "documented", vendor: "OPENAI", pricedModel: "gpt-5.5" },
+] as const;
+
+describe.each(AGENTS)("the $engine agent", ({ engine, vendor, pricedModel }) => {
   test("edits the workspace and gives a structured result", async () => {
     const { model, run, sh } = await setUp(sandbox, engine);
     await sh("echo old > gone.txt");
@@ -43,7 +51,7 @@ describe.each(["claude", "command"] as const)("the %s engine", (engine) => {
     ].join("; ");
     model.script({ builder: { shell, result: DONE } });
     await run();
-    expect(model.runs[0]?.shellOutput).toContain("ANTHROPIC_API_KEY=factory-proxy");
+    expect(model.runs[0]?.shellOutput).toContain(`${vendor}_API_KEY=factory-proxy`);
     expect(model.runs[0]?.shellOutput).not.toContain(model.apiKey);
   });
 
@@ -52,18 +60,68 @@ describe.each(["claude", "command"] as const)("the %s engine", (engine) => {
     model.script({
       builder: { shell: "echo $FACTORY_AGENT; curl -s https://other.test; true", result: DONE },
     });
-    const env = { FACTORY_AGENT: "x", ANTHROPIC_BASE_URL: "http://model.test", CLAUDE_CODE_USE_BEDROCK: "1" };
+    const env = {
+      FACTORY_AGENT: "x",
+      ANTHROPIC_BASE_URL: "http://model.test",
+      OPENAI_BASE_URL: "http://model.test",
+      CLAUDE_CODE_USE_BEDROCK: "1",
+    };
     expect(await run({ env })).toMatchObject({ kind: "answered", refusedHosts: ["other.test"] });
     expect(model.runs[0]?.shellOutput).toBe("builder");
   });
 
-  test("stops when cancelled", async () => {
+  test("shows the model images of each type", async () => {
+    const { model, run } = await setUp(sandbox, engine);
+    model.script({ builder: { result: DONE } });
+    expect(await run({ images: IMAGES, readOnly: true })).toMatchObject({ kind: "answered" });
+    // A CLI may convert a GIF.
+    const images = ["image/png", "image/jpeg", expect.stringMatching(/gif|png/), "image/webp"];
+    expect(model.runs).toMatchObject([{ prompt: "Add a total.", images }]);
+  });
+
+  test("works on without an image that is broken", async () => {
+    const { model, run } = await setUp(sandbox, engine);
+    model.script({ builder: { result: DONE } });
+    const images = IMAGES.map((image) => ({ ...image, bytes: image.bytes.subarray(0, 14) }));
+    expect(await run({ images })).toMatchObject({ kind: "answered" });
+  });
+
+  test("costs what the proxy metered, for the model that was chosen", async () => {
+    const { model, run } = await setUp(sandbox, engine);
+    const usage = { input_tokens: 2000, output_tokens: 1000, cache_read_input_tokens: 10_000 };
+    model.script({ builder: { result: DONE, usage } });
+    const meter = meterOf(1);
+    const end = await run({ meter, model: pricedModel });
+    expect(model.requests).toMatchObject([{ body: { model: pricedModel } }]);
+    // Each vendor's list prices: $3, $15 and $0.30 for a million tokens, or $5, $30 and $0.50.
+    const usd = expect.closeTo(vendor === "ANTHROPIC" ? 0.024 : 0.045, 6);
+    expect(end).toMatchObject({ kind: "answered", usd });
+    expect(meter.settledUsd).toEqual(usd);
+  });
+
+  test.each([
+    { granted: 0, cap: "day" },
+    { granted: 1, cap: "item" },
+  ] as const)(
+    "is over its limit, not down, at the $cap cap after $granted requests",
+    async ({ granted, cap }) => {
+      const { model, run } = await setUp(sandbox, engine);
+      model.script({ builder: { shell: "true", result: DONE, usage: { output_tokens: 500 } } });
+      const meter = meterOf(granted, cap);
+      const end = await run({ meter });
+      expect(end).toMatchObject({ kind: "over-limit", cap, usd: meter.settledUsd });
+      expect(model.requests).toHaveLength(granted);
+    },
+  );
+
+  test("stops when cancelled, and is not free", async () => {
     const { model, run, cancel } = await setUp(sandbox, engine);
     model.script({ builder: held });
     const end = run();
     await expect.poll(() => model.runs).toHaveLength(1);
     cancel();
     expect(await end).toMatchObject({ kind: "cancelled" });
+    expect((await end).usd).toBeGreaterThan(0);
   });
 
   test("is over its limit when time is up, and has failed when silent", async () => {
@@ -88,15 +146,22 @@ describe.each(["claude", "command"] as const)("the %s engine", (engine) => {
     expect(await run()).toMatchObject({ kind: "failed" });
   });
 
+  test("names the causes of a 404", async () => {
+    const { model, run } = await setUp(sandbox, engine);
+    model.fail({ status: 404, message: "model: no-such-model", retryAfter: 0 });
+    const cause = expect.stringMatching(/no such model, or .*(BASE_URL|base URL) is wrong/);
+    expect(await run({ model: "no-such-model" })).toMatchObject({ kind: "failed", cause });
+  });
+
   test("is down after one request with a wrong key", async () => {
     const { model, run } = await setUp(sandbox, engine, { apiKey: "a-wrong-key" });
-    expect(await run()).toMatchObject({ ...down("Check ANTHROPIC_API_KEY"), usd: 0 });
+    expect(await run()).toMatchObject({ ...down(`Check ${vendor}_API_KEY`), usd: 0 });
     expect(model.requests).toHaveLength(1);
   });
 
   test("is down with no key", async () => {
     const { run } = await setUp(sandbox, engine, { apiKey: undefined });
-    expect(await run()).toMatchObject(down("Set ANTHROPIC_API_KEY"));
+    expect(await run()).toMatchObject(down(`Set ${vendor}_API_KEY`));
   });
 
   test("is down when the model cannot be reached", async () => {
@@ -111,6 +176,7 @@ describe.each(["claude", "command"] as const)("the %s engine", (engine) => {
       { ...down("rate limit"), retryAfterMs: 3_600_000 },
     ],
     [{ status: 400, message: "Your credit balance is too low." }, down("out of credit")],
+    [{ status: 429, code: "insufficient_quota" }, down("out of credit")],
     [{ status: 503 }, down("(503)")],
     [{ cut: true as const }, down("broke off")],
   ])("is down on %j", async (fault, end) => {

@@ -1,44 +1,32 @@
 /** Plays a turn to real Claude Code: one reply of tool calls, if the turn has work, then the answer. */
-import { RESULT_HEADING, TASK_LEAD_IN } from "../../src/adapters/engines/framing.ts";
-import { type MessagesRequest, type Reply, textsOf } from "./messages.ts";
-import type { Director, Started, ToolCall, Turn } from "./script.ts";
-import { batched, fileCommands } from "./shell.ts";
+import { imagesOf, type MessagesRequest, textsOf } from "./messages.ts";
+import { type Director, type Reply, type ToolCall, type Turn, unframed } from "./script.ts";
+import { commandsOf } from "./shell.ts";
 
-export class ClaudeCodePlayer {
-  readonly #director: Director;
-  /** By the CLI's own session, so that a retried request takes no second turn. */
-  readonly #started = new Map<string, Started>();
-
-  constructor(director: Director) {
-    this.#director = director;
-  }
-
-  async reply(request: MessagesRequest, arrivedAt: number): Promise<Reply> {
-    const session = request.metadata.user_id;
-    const started = this.#started.get(session) ?? this.#start(request, arrivedAt);
-    this.#started.set(session, started);
-    const turn = await started.turn;
-    const work = toolCalls(turn);
-    const repliesSoFar = request.messages.filter((message) => message.role === "assistant").length;
-    if (work.length > 0 && repliesSoFar === 0) return { calls: work, usage: turn.usage };
-    if (work.length > 0) started.run.shellOutput = toolOutput(request, work.length);
-    if (!turn.result) return { prose: turn.prose ?? "Done.", calls: [], usage: turn.usage };
-    const answer = { name: "StructuredOutput", input: turn.result };
-    return { prose: turn.prose, calls: [answer], usage: turn.usage };
-  }
-
-  #start(request: MessagesRequest, arrivedAt: number): Started {
-    const system = textsOf(request.system).at(-1) ?? "";
-    const input = textsOf(request.messages[0]?.content).find((text) => text.startsWith(TASK_LEAD_IN)) ?? "";
-    const instructions = system.slice(0, system.indexOf(RESULT_HEADING));
-    return this.#director.start(instructions, input.slice(TASK_LEAD_IN.length), arrivedAt);
-  }
+export async function replyToClaudeCode(
+  director: Director,
+  request: MessagesRequest,
+  startedAt: number,
+): Promise<Reply> {
+  const texts = [...textsOf(request.system), ...textsOf(request.messages[0]?.content)];
+  const opening = { ...unframed(texts), images: imagesOf(request), startedAt };
+  const started = director.start(opening, request.metadata.user_id);
+  const turn = await started.turn;
+  const { prose, result, usage } = turn;
+  const work = toolCalls(turn);
+  const repliesSoFar = request.messages.filter((message) => message.role === "assistant").length;
+  if (work.length > 0 && repliesSoFar === 0) return { calls: work, usage };
+  if (work.length > 0) started.run.shellOutput = toolOutput(request, work.length);
+  if (!result) return { prose: prose ?? "Done.", calls: [], usage };
+  return { prose, calls: [{ name: "StructuredOutput", input: result }], usage };
 }
 
 /** A read-only agent gets these too, and the CLI's refusal shows in the run's output. */
-function toolCalls({ tools = [], files, shell }: Turn): ToolCall[] {
-  const commands = [...batched(fileCommands(files)), ...(shell ? [shell] : [])];
-  return [...tools, ...commands.map((command) => ({ name: "Bash", input: { command } }))];
+function toolCalls(turn: Turn): ToolCall[] {
+  return [
+    ...(turn.tools ?? []),
+    ...commandsOf(turn).map((command) => ({ name: "Bash", input: { command } })),
+  ];
 }
 
 function toolOutput(request: MessagesRequest, calls: number): string {

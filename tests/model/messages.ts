@@ -2,13 +2,14 @@
 import { randomUUID } from "node:crypto";
 import type { ServerResponse } from "node:http";
 import { z } from "zod";
-import type { ToolCall, Usage } from "./script.ts";
+import { DEFAULT_USAGE, type Reply } from "./script.ts";
 
 const textBlocks = z.array(z.looseObject({ text: z.string().optional() }));
 const block = z.looseObject({
   type: z.string(),
   text: z.string().optional(),
   content: z.union([z.string(), textBlocks]).optional(),
+  source: z.looseObject({ media_type: z.string() }).optional(),
 });
 
 export const messagesRequest = z.looseObject({
@@ -21,10 +22,9 @@ export const messagesRequest = z.looseObject({
 });
 export type MessagesRequest = z.infer<typeof messagesRequest>;
 
-export interface Reply {
-  prose?: string | undefined;
-  calls: ToolCall[];
-  usage?: Usage | undefined;
+export function imagesOf({ messages }: MessagesRequest): string[] {
+  const content = messages[0]?.content ?? [];
+  return typeof content === "string" ? [] : content.flatMap(({ source }) => source?.media_type ?? []);
 }
 
 export function textsOf(content: string | { text?: string | undefined }[] = []): string[] {
@@ -57,8 +57,9 @@ const ERROR_TYPES: Record<number, string> = {
   529: "overloaded_error",
 };
 
-export function sendError(response: ServerResponse, status: number, message: string): void {
-  const error = { type: ERROR_TYPES[status] ?? "api_error", message };
+/** Both vendors' clients read this shape. Only OpenAI has a `code`. */
+export function sendError(response: ServerResponse, status: number, message: string, code?: string): void {
+  const error = { type: ERROR_TYPES[status] ?? "api_error", message, code };
   response.writeHead(status, { "content-type": "application/json" });
   response.end(JSON.stringify({ type: "error", error }));
 }
@@ -74,7 +75,7 @@ function messageOf(request: MessagesRequest, { prose, calls, usage }: Reply) {
       ...calls.map((call) => ({ type: "tool_use" as const, id: `toolu_${randomUUID()}`, ...call })),
     ],
     stop_reason: calls.length > 0 ? "tool_use" : "end_turn",
-    usage: { input_tokens: 1000, output_tokens: 100, ...usage },
+    usage: { ...DEFAULT_USAGE, ...usage },
   };
 }
 
@@ -99,6 +100,6 @@ function eventsOf(message: ReturnType<typeof messageOf>): string[] {
   ];
 }
 
-function event(type: string, data: object): string {
+export function event(type: string, data: object): string {
   return `event: ${type}\ndata: ${JSON.stringify({ type, ...data })}\n\n`;
 }

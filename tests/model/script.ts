@@ -1,14 +1,21 @@
+import { randomUUID } from "node:crypto";
+import { RESULT_HEADING, TASK_LEAD_IN } from "../../src/adapters/engines/framing.ts";
+
 /** What the model does in one run of an agent: the files first, then the shell text, then the answer. */
 export interface Turn {
   /** Paths in the workspace. Null deletes. */
   files?: Record<string, string | null>;
   shell?: string;
-  /** Claude Code only: calls of its own tools, made before the rest. */
+  /** Claude Code and Codex: calls of the CLI's own tools, made before the rest. */
   tools?: ToolCall[];
   result?: object;
   /** Said before the result, or instead of one. */
   prose?: string;
-  /** Claude Code only: reported with each reply of the run. */
+  /**
+   * Reported with each reply to a real agent, which otherwise has 1,000 tokens in and 100 out.
+   * The shell agent has it once a run, and otherwise one token. The proxy prices it by the model that
+   * was asked for: the manifest's choice, or for the shell agent `scripted-shell`, which has no known price.
+   */
   usage?: Usage;
 }
 
@@ -17,6 +24,7 @@ export interface ToolCall {
   input: object;
 }
 
+/** In Anthropic's terms for every vendor: no token is in two kinds. */
 export interface Usage {
   input_tokens?: number;
   output_tokens?: number;
@@ -34,11 +42,23 @@ export interface ModelRun {
   agent: string;
   prompt: string;
   instructions: string;
+  /** The media types of those that came with the prompt. */
+  images: string[];
   /** `performance.now()` when the run's first request arrived. */
   startedAt: number;
   /** Both streams of the turn's shell text, and what its other tool calls returned. */
   shellOutput: string;
 }
+
+export type Opening = Pick<ModelRun, "instructions" | "prompt" | "images" | "startedAt">;
+
+/** One reply of the model, in no vendor's format. */
+export interface Reply extends Pick<Turn, "usage"> {
+  prose?: string | undefined;
+  calls: ToolCall[];
+}
+
+export const DEFAULT_USAGE = { input_tokens: 1000, output_tokens: 100 };
 
 export interface Started {
   run: ModelRun;
@@ -50,17 +70,23 @@ export class Director {
   /** What turn functions threw, such as a failed assertion. */
   readonly errors: unknown[] = [];
   readonly #turns = new Map<string, ScriptedTurn[]>();
+  readonly #sessions = new Map<string, Started>();
 
   /** Replaces the turns of the agents named, and leaves the others. */
   script(script: Script): void {
     for (const [agent, turns] of Object.entries(script)) this.#turns.set(agent, [turns].flat());
   }
 
-  start(instructions: string, prompt: string, startedAt: number): Started {
-    const agent = /^You are the ([\w-]+)/m.exec(instructions)?.[1] ?? "unknown";
-    const run = { agent, prompt, instructions, startedAt, shellOutput: "" };
+  /** A session that has started already goes on, so that a retried request takes no second turn. */
+  start(opening: Opening, session: string = randomUUID()): Started {
+    const known = this.#sessions.get(session);
+    if (known) return known;
+    const agent = /^You are the ([\w-]+)/m.exec(opening.instructions)?.[1] ?? "unknown";
+    const run = { agent, ...opening, shellOutput: "" };
     this.runs.push(run);
-    return { run, turn: this.#nextTurn(run) };
+    const started = { run, turn: this.#nextTurn(run) };
+    this.#sessions.set(session, started);
+    return started;
   }
 
   async #nextTurn(run: ModelRun): Promise<Turn> {
@@ -74,4 +100,19 @@ export class Director {
       return { prose: `The script's turn for the ${run.agent} threw: ${error}` };
     }
   }
+}
+
+/** Takes Factory's framing off the texts of a request. One text may hold both parts. */
+export function unframed(texts: string[]): Pick<Opening, "instructions" | "prompt"> {
+  const system = texts.find((text) => text.includes(RESULT_HEADING)) ?? "";
+  const input = texts.find((text) => text.includes(TASK_LEAD_IN)) ?? "";
+  return {
+    instructions: system.slice(0, system.indexOf(RESULT_HEADING)),
+    prompt: input.slice(input.indexOf(TASK_LEAD_IN) + TASK_LEAD_IN.length),
+  };
+}
+
+/** The last reply of an agent whose result is text. */
+export function answerInText({ result, prose, usage }: Turn): Reply {
+  return { prose: result ? JSON.stringify(result) : (prose ?? "Done."), calls: [], usage };
 }

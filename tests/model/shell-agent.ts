@@ -2,43 +2,57 @@
  * The cheapest agent that keeps the `command` engine's contract. It posts its standard input to the
  * model route and runs the shell text that comes back. Base64 spares it from escaping JSON.
  */
-import { RESULT_HEADING, TASK_LEAD_IN } from "../../src/adapters/engines/framing.ts";
-import type { MessagesRequest } from "./messages.ts";
-import type { Director, Turn } from "./script.ts";
+import { imagesOf, type MessagesRequest, textsOf } from "./messages.ts";
+import { type Director, type Reply, type Turn, unframed } from "./script.ts";
 import { fileCommands, quote } from "./shell.ts";
 
-export const SHELL_MODEL = "scripted-shell";
+const USER = "shell-agent:";
+/** Shows as $0.00. With no input at all, the proxy would take it for a gateway that does not count. */
+const FREE = { input_tokens: 1, output_tokens: 0 };
 
-/** `post RUN` sends its input: the prompt if RUN is `new`, and otherwise that run's shell output. */
+const IMAGE_BLOCKS = [
+  `for image in $2; do printf ',{"type":"image","source":{"type":"base64","media_type":"image/%s","data":"' `,
+  `"$(echo "\${image##*.}" | sed s/jpg/jpeg/)"; base64 -w0 "$image"; printf '"}}'; done`,
+].join("");
+
+/** `post RUN IMAGES` sends its input: the prompt if RUN is `new`, and otherwise that run's shell output. */
 const POST = [
-  `post() { { printf '{"model":"${SHELL_MODEL}","metadata":{"user_id":"%s"},`,
-  `"messages":[{"role":"user","content":"' "$1"; base64 -w0; printf '"}]}'; } | `,
+  `post() { { printf '{"model":"%s","max_tokens":1024,"metadata":{"user_id":"${USER}%s"},`,
+  `"messages":[{"role":"user","content":[{"type":"text","text":"' "\${FACTORY_MODEL:-scripted-shell}" "$1"; `,
+  `base64 -w0; printf '"}'; ${IMAGE_BLOCKS}; printf ']}]}'; } | `,
   `curl -fsS -H Expect: -H content-type:application/json -H "x-api-key: $ANTHROPIC_API_KEY" `,
   `--data-binary @- "$ANTHROPIC_BASE_URL/v1/messages"; }`,
 ].join("");
 
-export const AGENT_COMMAND = `${POST}; reply=$(post new) && eval "$reply"`;
+const TEXT_OF_REPLY = `printf %s "$reply" | sed -n 's/.*"text":"\\([^"]*\\)".*/\\1/p' | base64 -d`;
+
+export const AGENT_COMMAND = `${POST}; reply=$(post new "$FACTORY_IMAGES") && eval "$(${TEXT_OF_REPLY})"`;
+
+export function isShellAgent(request: MessagesRequest): boolean {
+  return request.metadata.user_id.startsWith(USER);
+}
 
 export async function replyToShellAgent(
   director: Director,
   request: MessagesRequest,
-  arrivedAt: number,
-): Promise<string> {
-  const text = Buffer.from(String(request.messages[0]?.content), "base64").toString();
-  const reporting = director.runs[Number(request.metadata.user_id)];
+  startedAt: number,
+): Promise<Reply> {
+  const text = Buffer.from(textsOf(request.messages[0]?.content).join(""), "base64").toString();
+  const reporting = director.runs[Number(request.metadata.user_id.slice(USER.length))];
   if (reporting) {
     reporting.shellOutput = text;
-    return "";
+    return { calls: [], usage: FREE };
   }
-  const instructions = text.slice(0, text.indexOf(RESULT_HEADING));
-  const prompt = text.slice(text.indexOf(TASK_LEAD_IN) + TASK_LEAD_IN.length);
-  const { run, turn } = director.start(instructions, prompt, arrivedAt);
-  return shellText(await turn, director.runs.indexOf(run));
+  const started = director.start({ ...unframed([text]), images: imagesOf(request), startedAt });
+  const turn = await started.turn;
+  const prose = Buffer.from(shellText(turn, director.runs.indexOf(started.run))).toString("base64");
+  return { prose, calls: [], usage: { ...FREE, ...turn.usage } };
 }
 
 function shellText({ files, shell, prose, result }: Turn, runIndex: number): string {
   const lines = fileCommands(files);
-  if (shell) lines.push(`out=$(eval ${quote(shell)} 2>&1 </dev/null); printf %s "$out" | post ${runIndex}`);
+  if (shell)
+    lines.push(`out=$(eval ${quote(shell)} 2>&1 </dev/null); printf %s "$out" | post ${runIndex} >/dev/null`);
   if (prose) lines.push(`printf '%s\\n' ${quote(prose)}`);
   if (result) lines.push(`printf '%s\\n' ${quote(JSON.stringify(result))}`);
   return lines.join("\n");

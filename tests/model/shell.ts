@@ -11,7 +11,8 @@ export function quote(text: string): string {
 /** Commands that write a turn's files byte for byte, and keep the mode of those that exist. */
 export function fileCommands(files: Turn["files"] = {}): string[] {
   return Object.entries(files).flatMap(([path, text]) => {
-    if (text === null) return [`rm -rf -- ${quote(path)}`];
+    // Codex refuses `rm -f`.
+    if (text === null) return [`! ls -d -- ${quote(path)} >/dev/null 2>&1 || rm -r -- ${quote(path)}`];
     const bytes = Buffer.from(text);
     const commands = [`mkdir -p -- ${quote(posix.dirname(path))} && true > ${quote(path)}`];
     for (let start = 0; start < bytes.length; start += CHUNK_BYTES) {
@@ -22,8 +23,13 @@ export function fileCommands(files: Turn["files"] = {}): string[] {
   });
 }
 
+/** All that a turn runs, in order. */
+export function commandsOf({ files, shell }: Turn): string[] {
+  return [...batched(fileCommands(files)), ...(shell ? [shell] : [])];
+}
+
 /** Joins commands into as few as fit in one argument each. */
-export function batched(commands: string[]): string[] {
+function batched(commands: string[]): string[] {
   const batches: string[] = [];
   for (const command of commands) {
     const last = batches.at(-1);

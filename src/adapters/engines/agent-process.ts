@@ -33,7 +33,7 @@ export async function runAgent(proxies: Proxies, task: AgentTask, agent: AgentPr
   const result = await runInBox(task, agent, proxy).finally(() => proxy.close());
   return {
     ...judge(task, result, agent.reader, proxy.model),
-    usd: proxy.model.usd || agent.reader.usd(),
+    usd: proxy.model.usd,
     refusedHosts: proxy.refusedHosts(),
   };
 }

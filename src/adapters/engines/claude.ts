@@ -14,21 +14,19 @@ const ALL_TOOLS = `${READ_TOOLS},Edit,Write,Bash`;
 /** These steer the CLI or its runtime: another provider, a shell wrapper, a preloaded script. */
 const RESERVED_VARIABLE = /^(ANTHROPIC_|CLAUDE|BUN_(OPTIONS|BE_BUN|INSPECT))/;
 
-export function claudeEngine(proxies: Proxies): Engine {
+export function claudeEngine(proxies: Proxies, factoryRoot?: string): Engine {
   return {
     async run(task) {
       const processor = await processorOf(task.box);
-      const build = findBuild("claude", processor);
-      if (!build) return notInstalled("claude", processor);
-      if (task.limits.usd <= 0)
-        return { kind: "over-limit", cause: "The run has no money to spend.", usd: 0 };
+      const build = findBuild("claude", processor, factoryRoot);
+      if (!build) return notInstalled("claude", processor, factoryRoot);
       const command = {
         argv: [BINARY, ...flags(task)],
         stdin: userMessage(task),
         env: environment(task),
         mounts: [{ source: join(build, "claude"), target: BINARY }],
       };
-      return runAgent(proxies, task, { command, reader: new ClaudeStream(task.limits.usd) });
+      return runAgent(proxies, task, { command, reader: new ClaudeStream() });
     },
   };
 }
@@ -52,7 +50,7 @@ function flags(task: AgentTask): string[] {
     "--verbose",
     "--input-format=stream-json",
     "--output-format=stream-json",
-    // Keeps a long reply from looking like silence, and shows usage before the run ends.
+    // Keeps a long reply from looking like silence.
     "--include-partial-messages",
     "--no-session-persistence",
     "--setting-sources=",
@@ -63,7 +61,6 @@ function flags(task: AgentTask): string[] {
     ...(task.readOnly
       ? ["--restricted", "--permission-mode=dontAsk", `--tools=${READ_TOOLS}`]
       : ["--permission-mode=bypassPermissions", `--tools=${ALL_TOOLS}`]),
-    `--max-budget-usd=${task.limits.usd}`,
     `--json-schema=${JSON.stringify(schema)}`,
     `--system-prompt=${claudeInstructions(task)}`,
     ...(task.model ? [`--model=${task.model}`] : []),

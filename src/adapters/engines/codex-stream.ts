@@ -33,7 +33,7 @@ export class CodexStream implements OutputReader {
   }
 
   ending({ exitCode, output }: BoxResult): Ending {
-    if (this.#error?.startsWith("unexpected status 404")) return notFound("OPENAI_BASE_URL");
+    if (this.#error?.startsWith("unexpected status 404")) return failed(notFound("OPENAI_BASE_URL"));
     if (this.#error !== undefined) return failed("Codex ended with an error.", this.#error);
     if (!this.#completed || exitCode !== 0) {
       return failed(`Codex exited with code ${exitCode} and no result.`, withoutEvents(output));
@@ -46,9 +46,5 @@ export class CodexStream implements OutputReader {
     return failed(
       `The result has the wrong shape. ${z.prettifyError(parsed.error).slice(0, 500).toWellFormed()}`,
     );
-  }
-
-  usd(): number {
-    return 0;
   }
 }

@@ -53,7 +53,7 @@ export function codexEngine(proxies: Proxies, factoryRoot?: string): Engine {
       };
       const files = (proxy: RunProxy) => ({
         ...images,
-        [CONFIG]: config(proxy.openaiUrl),
+        [CONFIG]: config(proxy.openaiUrl, task.prompt),
         [INSTRUCTIONS]: codexInstructions(task),
         [SCHEMA]: JSON.stringify(strictSchema(task.resultSchema)),
       });
@@ -79,7 +79,7 @@ function flags(task: AgentTask, imagePaths: string[]): string[] {
   ];
 }
 
-function config(baseUrl: string): string {
+function config(baseUrl: string, prompt: string): string {
   return stringify({
     model_provider: "factory",
     model_providers: {
@@ -92,11 +92,25 @@ function config(baseUrl: string): string {
     allow_login_shell: false,
     projects: { [WORKSPACE]: { trust_level: "untrusted" } },
     project_doc_max_bytes: 0,
-    skills: { include_instructions: false, bundled: { enabled: false } },
+    skills: { include_instructions: false, bundled: { enabled: false }, config: skillsNamedIn(prompt) },
     agents: { enabled: false },
     analytics: { enabled: false },
     features: Object.fromEntries(FEATURES_OFF.map((name) => [name, false])),
   });
+}
+
+/**
+ * `$name` or `[$name](path)` in a prompt loads that skill from the checkout or the home, and no setting
+ * turns all skills off (https://github.com/joshrotenberg/tower-agent/issues/101). So we turn off each.
+ */
+function skillsNamedIn(prompt: string): object[] {
+  const names = new Set(prompt.match(/(?<=\$)[\w:-]+/g));
+  const links = prompt.matchAll(/\]\s*\(\s*(?:skill:\/\/)?(\/[^)\0]{0,4000}?SKILL\.md)\s*\)/g);
+  const paths = new Set(Array.from(links, ([, path = ""]) => path.toWellFormed()));
+  return [
+    ...[...names].map((name) => ({ name, enabled: false })),
+    ...[...paths].map((path) => ({ path, enabled: false })),
+  ];
 }
 
 function environment(task: AgentTask): Record<string, string> {

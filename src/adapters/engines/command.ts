@@ -2,7 +2,7 @@ import type { Proxies } from "../proxy/proxy.ts";
 import { runAgent } from "./agent-process.ts";
 import type { Engine } from "./engine.ts";
 import { commandInput } from "./framing.ts";
-import { failed, type OutputReader, parseJson } from "./output.ts";
+import { failed, notFound, type OutputReader, parseJson } from "./output.ts";
 import { imageFiles } from "./task-files.ts";
 
 /** Plugs in any agent that reads a prompt and prints a line of JSON. */
@@ -32,12 +32,15 @@ function lastLineReader(): OutputReader {
       last = line.trim() || last;
     },
     ending({ exitCode, output }) {
-      if (exitCode !== 0) return failed(`The agent exited with code ${exitCode}.`, output);
+      if (exitCode !== 0) {
+        // Only the agent knows whose 404 it was, so this is a hint.
+        const hint = /\b404\b/.test(output.slice(-500)) ? ` ${notFound("its base URL")}` : "";
+        return failed(`The agent exited with code ${exitCode}.${hint}`, output);
+      }
       const result = last.startsWith("{") && parseJson(last);
       return result
         ? { kind: "answered", result }
         : failed("The agent's last line is not a JSON object.", output);
     },
-    usd: () => 0,
   };
 }

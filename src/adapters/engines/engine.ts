@@ -26,7 +26,12 @@ export interface AgentTask {
   egress: Egress;
   /** Holds the run to its caps. Without one, spend is counted but not capped. */
   meter?: Meter | undefined;
-  limits: { usd: number; timeoutMs: number; silenceMs: number };
+  limits: {
+    timeoutMs: number;
+    silenceMs: number;
+    /** @deprecated Ignored: `meter` holds the caps. */
+    usd?: number;
+  };
   /** A host folder, outside the box, that the sandbox can mount from. Absent: the system's temporary one. */
   scratchFolder?: string | undefined;
   signal: AbortSignal;
@@ -38,7 +43,7 @@ export interface AgentImage {
 }
 
 export type AgentEnd = {
-  /** 0 where the engine cannot tell. */
+  /** What the proxy metered, however the run ended. */
   usd: number;
   /** Hosts that the agent's commands tried and the proxy refused. */
   refusedHosts?: string[];

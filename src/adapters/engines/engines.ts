@@ -8,6 +8,8 @@ export interface EngineSettings {
   proxies: Proxies;
   /** `FACTORY_AGENT_COMMAND`. */
   agentCommand?: string | undefined;
+  /** Where to look for the agents' builds. Absent: the folder that Factory is installed in. */
+  factoryRoot?: string | undefined;
 }
 
 export interface Engines {
@@ -16,10 +18,10 @@ export interface Engines {
   command: Engine;
 }
 
-export function createEngines({ proxies, agentCommand }: EngineSettings): Engines {
+export function createEngines({ proxies, agentCommand, factoryRoot }: EngineSettings): Engines {
   return {
-    claude: claudeEngine(proxies),
-    codex: codexEngine(proxies),
+    claude: claudeEngine(proxies, factoryRoot),
+    codex: codexEngine(proxies, factoryRoot),
     command: commandEngine(proxies, agentCommand),
   };
 }

@@ -7,7 +7,6 @@ export interface OutputReader {
   read(line: string): void;
   /** What the output says, for an agent that exited by itself. */
   ending(exited: BoxResult): Ending;
-  usd(): number;
 }
 
 const QUOTED_CHARACTERS = 500;
@@ -19,10 +18,8 @@ export function failed(cause: string, said = ""): Ending {
 }
 
 /** Not an outage: one repository's mistyped model must not pause the engine for all. */
-export function notFound(baseUrlSetting: string): Ending {
-  return failed(
-    `The model's service answered 404: it has no such model, or ${baseUrlSetting} is wrong. Check both.`,
-  );
+export function notFound(baseUrlSetting: string): string {
+  return `A 404 from the model's service means that it has no such model, or ${baseUrlSetting} is wrong.`;
 }
 
 export function parseJson(text: string): unknown {
