@@ -18,7 +18,11 @@ if command -v apt-config >/dev/null; then
   eval "$(apt-config shell http_proxy Acquire::http::Proxy https_proxy Acquire::https::Proxy)"
   export http_proxy https_proxy
 fi
-if ! debootstrap --variant=minbase --include=git,curl,ca-certificates "$suite" "$root" "$@" >"$work/log" 2>&1; then
+# PostgreSQL's package would make a cluster, and might start it.
+mkdir -p "$root/etc/postgresql-common/createcluster.d"
+echo 'create_main_cluster = false' >"$root/etc/postgresql-common/createcluster.d/none.conf"
+packages=git,curl,ca-certificates,postgresql,redis-server
+if ! debootstrap --variant=minbase --include=$packages "$suite" "$root" "$@" >"$work/log" 2>&1; then
   tail -n 20 "$work/log" >&2
   exit 1
 fi

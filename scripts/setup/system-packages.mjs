@@ -1,10 +1,10 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
 import util from "node:util";
 import { has, isRoot, outputOf, run, runAsRoot, SetupError } from "./shell.mjs";
 
 const SBIN = ["/usr/local/sbin", "/usr/sbin", "/sbin"];
 
-/** `packages` names the package wherever it is not called the same as the need. */
+/** `packages` names the packages wherever they are not called the same as the need. */
 const NEEDS = {
   git: { label: "git 2.38 or later", met: hasRecentGit },
   redis: {
@@ -24,6 +24,34 @@ const NEEDS = {
   },
   debootstrap: { met: () => has("debootstrap", SBIN) },
   curl: { met: () => has("curl") },
+  ps: {
+    met: () => has("ps"),
+    packages: { "apt-get": "procps", dnf: "procps-ng", pacman: "procps-ng", apk: "procps" },
+  },
+  postgresql: { met: hasPostgres, packages: { dnf: "postgresql-server" } },
+  python: {
+    label: "python3 with pip and venv",
+    met: () => outputOf(["python3", "-c", "import ensurepip, pip, venv"]) !== undefined,
+    packages: {
+      "apt-get": "python3 python3-pip python3-venv",
+      dnf: "python3 python3-pip",
+      pacman: "python python-pip",
+      apk: "python3 py3-pip",
+    },
+  },
+  go: { met: () => has("go"), packages: { "apt-get": "golang-go", dnf: "golang" } },
+  cargo: { met: () => has("cargo"), packages: { pacman: "rust" } },
+  jdk: {
+    label: "a JDK",
+    met: () => has("javac"),
+    packages: {
+      "apt-get": "default-jdk-headless",
+      dnf: "java-devel",
+      pacman: "jdk-openjdk",
+      apk: "openjdk17",
+    },
+  },
+  maven: { met: () => has("mvn") },
 };
 
 const INSTALL = {
@@ -78,8 +106,10 @@ function needsOf(purpose) {
   if (process.platform === "linux" && settings.FACTORY_SANDBOX !== "container") {
     needs.push("bubblewrap", ...(isRoot() ? ["setpriv"] : []));
   }
-  if (purpose === "test")
-    needs.push("podman", "runc", "debootstrap", "curl", ...(isRoot() ? [] : ["newuidmap"]));
+  if (purpose === "test") {
+    needs.push("podman", "runc", "debootstrap", "curl", "ps", ...(isRoot() ? [] : ["newuidmap"]));
+    needs.push("postgresql", "python", "go", "cargo", "jdk", "maven");
+  }
   return needs;
 }
 
@@ -92,8 +122,15 @@ function hasRecentGit() {
   return Number(major) > 2 || (Number(major) === 2 && Number(minor) >= 38);
 }
 
+/** Debian keeps the server off PATH. It also starts a cluster, which no sandbox can reach. */
+function hasPostgres() {
+  const home = "/usr/lib/postgresql";
+  const folders = (existsSync(home) ? readdirSync(home) : []).map((version) => `${home}/${version}/bin`);
+  return has("initdb", folders);
+}
+
 function packagesFor(manager, needs) {
-  return needs.map((need) => NEEDS[need].packages?.[manager] ?? need);
+  return needs.flatMap((need) => (NEEDS[need].packages?.[manager] ?? need).split(" "));
 }
 
 function labels(needs) {

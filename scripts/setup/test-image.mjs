@@ -4,7 +4,7 @@ import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node
 import { resolve } from "node:path";
 import { outputOf, run, runAsRoot, SetupError } from "./shell.mjs";
 
-const IMAGE = "localhost/factory-test:1";
+const IMAGE = "localhost/factory-test:2";
 const IMAGE_PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin";
 /** A fixed place, so that a user who had to run the root step by hand can carry on from it. */
 const CACHE = ".cache";
@@ -14,7 +14,7 @@ export async function ensureTestImage(consented) {
   if (outputOf(["podman", "images", "--quiet"]) === undefined) {
     throw new SetupError("Podman does not work for this user. `podman info` says why.");
   }
-  const archive = resolve(CACHE, "test-image.tar");
+  const archive = resolve(CACHE, "test-image-2.tar");
   if (!existsSync(archive)) {
     mkdirSync(CACHE, { recursive: true });
     writeFileSync(resolve(CACHE, ".gitignore"), "*\n");

@@ -91,6 +91,13 @@ test("REDIS_URL in .env spares the server a Redis package, but not the demo", as
   expect((await setUp(["demo"])).output).toContain("Factory needs redis.");
 });
 
+test("the tests' missing toolchains are installed together", async () => {
+  const { setUp } = await project({ "apt-get": "", python3: "exit 1", go: "" });
+  expect((await setUp(["test"])).output).toContain(
+    " python3 python3-pip python3-venv cargo default-jdk-headless maven",
+  );
+});
+
 test("a git that stays too old is named", async () => {
   const { setUp } = await project({ git: "echo git version 2.34.1", dnf: "" });
   expect(await setUp(["start"], 0)).toMatchObject({
