@@ -10,6 +10,7 @@ import { onTestFinished } from "vitest";
 import { removeBoxFolder } from "../../src/adapters/sandbox/choose.ts";
 import { processesWithArgument } from "../../src/adapters/sandbox/host.ts";
 import type { BoxCommand, BoxOptions, BoxResult, Sandbox } from "../../src/adapters/sandbox/sandbox.ts";
+import { TEST_IMAGE } from "../support/sandboxes.ts";
 import type { Order } from "./owner.ts";
 
 export type Shell = (script: string, options?: Partial<BoxCommand>) => Promise<BoxResult>;
@@ -26,6 +27,18 @@ export async function plant(path: string, text: string, mode = 0o644): Promise<s
   await writeFile(path, text);
   await chmod(path, mode);
   return path;
+}
+
+/** Builds an image on the tests' own, with these files in its context. */
+export async function buildImage(steps: string, files: Record<string, string>): Promise<string> {
+  const image = `localhost/factory-test-${randomInt(1e9)}:1`;
+  const context = await scratch();
+  await plant(join(context, "Containerfile"), `FROM ${TEST_IMAGE}\n${steps}`);
+  for (const [name, text] of Object.entries(files))
+    await plant(join(context, name), text, text ? 0o755 : 0o644);
+  await execa("podman", ["build", "--quiet", "--pull-never", "--layers=false", "--tag", image, context]);
+  onTestFinished(async () => void (await execa("podman", ["rmi", image])));
+  return image;
 }
 
 /** Every box lies on a long path with the characters that mount options treat specially. */

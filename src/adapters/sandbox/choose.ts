@@ -1,4 +1,4 @@
-import { mkdtemp } from "node:fs/promises";
+import { mkdir, mkdtemp } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { bubblewrapSandbox } from "./bubblewrap.ts";
@@ -24,6 +24,8 @@ export interface SandboxChoice {
   limits: ContainerLimits;
   /** The data folder and key files. bubblewrap covers any that lie under /usr, which it mounts. */
   secretPaths?: string[];
+  /** Where boxes will be, so that the trial shows whether an engine's VM can see it. */
+  folder?: string | undefined;
 }
 
 /** Returns a sandbox that has just run a command, or throws with the cause and the remedy. */
@@ -45,7 +47,7 @@ export async function chooseSandbox(choice: SandboxChoice): Promise<Sandbox> {
 
 async function provenBubblewrap(choice: SandboxChoice): Promise<Sandbox> {
   const sandbox = await bubblewrapSandbox(choice.secretPaths ?? []);
-  const failure = await failureOf(sandbox);
+  const failure = await failureOf(sandbox, choice);
   if (!failure) return sandbox;
   throw new SandboxError(`bubblewrap does not work. ${failure}\n${await bubblewrapRemedy(failure)}`);
 }
@@ -54,20 +56,22 @@ async function provenContainer(engine: ContainerEngine, choice: SandboxChoice): 
   const candidates = [engine];
   // Podman prefers crun, which refuses hosts with hybrid cgroups.
   const runc = await findProgram("runc", `${process.env.PATH}:/usr/sbin`);
-  if (runc && engine.dialect === "podman" && !engine.runtime) candidates.push({ ...engine, runtime: runc });
+  if (runc && engine.dialect === "podman" && !engine.runtime && !engine.inVm)
+    candidates.push({ ...engine, runtime: runc });
 
   let failure = "";
   for (const candidate of candidates) {
     const sandbox = await containerSandbox(candidate, choice.image, choice.limits);
-    failure = await failureOf(sandbox);
+    failure = await failureOf(sandbox, choice);
     if (!failure) return sandbox;
   }
   throw new SandboxError(`${engine.cli} cannot run ${choice.image}. ${failure}\n${containerRemedy(failure)}`);
 }
 
 /** Empty when the sandbox has git, can write its workspace, and reports an exit code truly. */
-async function failureOf(sandbox: Sandbox): Promise<string> {
-  const folder = await mkdtemp(join(tmpdir(), "factory-trial-"));
+async function failureOf(sandbox: Sandbox, { folder: parent = tmpdir() }: SandboxChoice): Promise<string> {
+  await mkdir(parent, { recursive: true });
+  const folder = await mkdtemp(join(parent, "factory-trial-"));
   try {
     const box = await sandbox.open({ folder, owner: folder, mounts: [] });
     const { ended, exitCode, output } = await box.run({

@@ -7,6 +7,8 @@ export interface ContainerEngine {
   cli: string;
   dialect: "docker" | "podman";
   runtime?: string | undefined;
+  /** Its containers run in a virtual machine, where the host's programs cannot. */
+  inVm: boolean;
 }
 
 const CALL_TIMEOUT_MS = 30_000;
@@ -18,7 +20,7 @@ export async function findEngine(cli: string, image: string, runtime?: string): 
   if (version.failed) throw new SandboxError(`${cli} is not installed.`);
   // Podman installed under the name docker prints that name in lower case.
   const dialect = /^(podman|docker) /.test(version.stdout) ? "podman" : "docker";
-  const engine: ContainerEngine = { cli, dialect, runtime };
+  const engine: ContainerEngine = { cli, dialect, runtime, inVm: process.platform !== "linux" };
   if (await imageId(engine, image)) return engine;
   const info = await call(engine, ["info"]);
   if (!info.ok) throw new SandboxError(`The engine of ${cli} does not answer. Start it. (${info.text})`);
@@ -67,8 +69,9 @@ export async function ulimitFlags(): Promise<string[]> {
   });
 }
 
-export function globalFlags({ dialect, runtime }: ContainerEngine): string[] {
-  return dialect === "podman" && runtime ? ["--runtime", runtime] : [];
+/** Podman's remote client has no --runtime. */
+export function globalFlags({ dialect, runtime, inVm }: ContainerEngine): string[] {
+  return dialect === "podman" && runtime && !inVm ? ["--runtime", runtime] : [];
 }
 
 async function imageId(engine: ContainerEngine, image: string): Promise<string | undefined> {
@@ -77,7 +80,7 @@ async function imageId(engine: ContainerEngine, image: string): Promise<string |
   return ok ? text : undefined;
 }
 
-async function call(
+export async function call(
   engine: ContainerEngine,
   args: string[],
   timeout = CALL_TIMEOUT_MS,

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { borrowNode, type ContainerNode } from "./borrowed-node.ts";
 import { killTagged, type Launch, openBox, ownerTag } from "./box.ts";
 import { lendNode } from "./bridge.ts";
 import {
@@ -13,6 +14,7 @@ import { HOSTNAME } from "./folder.ts";
 import { isRoot, kill, sandboxUser } from "./host.ts";
 import { INHERITED_PROXY_VARIABLES, LAUNCH_SCRIPT } from "./launch.ts";
 import { type BoxResult, type Sandbox, SandboxError } from "./sandbox.ts";
+import { inspectServiceImage } from "./service-image.ts";
 import { supervise } from "./supervise.ts";
 
 export interface ContainerLimits {
@@ -27,9 +29,12 @@ export async function containerSandbox(
   defaultImage: string,
   limits: ContainerLimits,
 ): Promise<Sandbox> {
-  const [node, ulimits] = await Promise.all([lendNode(), ulimitFlags()]);
+  const ulimits = await ulimitFlags();
+  const node: ContainerNode = engine.inVm
+    ? await borrowNode(engine, defaultImage, ulimits)
+    : { ...(await lendNode()), flags: [] };
 
-  async function run(image: string, launch: Launch): Promise<BoxResult> {
+  async function run(image: string, boxFlags: string[], launch: Launch): Promise<BoxResult> {
     const dialectFlags = engine.dialect === "podman" ? podmanFlags(launch, ulimits) : dockerFlags(engine);
     const args = [...globalFlags(engine), "run", ...dialectFlags, ...commonFlags(launch, limits)];
     let removedItself = false;
@@ -37,7 +42,7 @@ export async function containerSandbox(
       const result = await supervise(
         {
           file: engine.cli,
-          args: [...args, image, LAUNCH_SCRIPT],
+          args: [...args, ...node.flags, ...boxFlags, image, LAUNCH_SCRIPT],
           // Podman leaves a file named "oom" here when a container runs out of memory.
           cwd: launch.folder,
           env: process.env,
@@ -56,7 +61,11 @@ export async function containerSandbox(
     kind: "container",
     async open(options) {
       const image = await resolveImage(engine, options.image ?? defaultImage);
-      return openBox(options, { node, run: (launch) => run(image, launch) });
+      const service = options.forService ? await inspectServiceImage(engine, image) : undefined;
+      // A service also writes where its image lets anyone, such as /var/run/postgresql.
+      const flags = service?.flags ?? ["--read-only"];
+      const box = await openBox(options, { node, run: (launch) => run(image, flags, launch) });
+      return { ...box, entryPoint: service?.entryPoint };
     },
     async reap(owner) {
       const tag = ownerTag(owner);
@@ -90,9 +99,9 @@ function commonFlags(launch: Launch, limits: ContainerLimits): string[] {
   return [
     ...["--name", launch.name, "--label", launch.ownerTag, "--hostname", HOSTNAME],
     ...["--interactive", "--pull", "never", "--log-driver", "none", "--no-healthcheck"],
-    ...["--network", "none", "--read-only", "--user", `${uid}:${gid}`],
+    ...["--network", "none", "--user", `${uid}:${gid}`],
     ...["--cap-drop", "ALL", "--security-opt", "no-new-privileges"],
-    // SELinux would refuse the proxy's socket, and every mount that we do not relabel on the host.
+    // SELinux would refuse every mount that we do not relabel on the host.
     ...["--security-opt", "label=disable"],
     ...["--memory", `${limits.memoryMb}m`, "--memory-swap", `${limits.memoryMb}m`],
     ...["--pids-limit", String(limits.processes)],

@@ -51,8 +51,11 @@ export function kill(pid: number): void {
   }
 }
 
-/** Finds nothing where there is no /proc. */
-export async function processesWithArgument(argument: string): Promise<number[]> {
+export async function processesWithArgument(
+  argument: string,
+  platform = process.platform,
+): Promise<number[]> {
+  if (platform !== "linux") return listedWithWord(argument);
   const found: number[] = [];
   for (const entry of await readdir("/proc").catch(() => [])) {
     if (!/^\d+$/.test(entry)) continue;
@@ -60,6 +63,13 @@ export async function processesWithArgument(argument: string): Promise<number[]>
     if (line.split("\0").includes(argument)) found.push(Number(entry));
   }
   return found;
+}
+
+/** For hosts with no /proc. */
+async function listedWithWord(word: string): Promise<number[]> {
+  const { stdout } = await execa("ps", ["-A", "-ww", "-o", "pid=", "-o", "args="]);
+  const rows = stdout.split("\n").map((line) => line.trim().split(/\s+/));
+  return rows.filter((row) => row.includes(word, 1)).map(([pid]) => Number(pid));
 }
 
 export async function giveToSandbox(path: string): Promise<void> {

@@ -1,7 +1,9 @@
 // The script that starts a command inside either sandbox. The command and its variables travel
 // in this file alone, so no host process has them in its arguments or its environment.
 
-import { type BridgeNode, bridgeCommands } from "./bridge.ts";
+import { type BridgeNode, besideRelay } from "./bridge.ts";
+import { needsChannel } from "./channel.ts";
+import { quote, words } from "./quote.ts";
 import { type BoxCommand, HOME, PROXY_URL, SandboxError, WORKSPACE } from "./sandbox.ts";
 
 export const LAUNCH_SCRIPT = "/run/factory/launch";
@@ -17,16 +19,8 @@ export const INHERITED_PROXY_VARIABLES = ["HTTP", "HTTPS", "FTP", "ALL", "NO"].f
 
 export function launchScript(command: BoxCommand, node: BridgeNode): string {
   const keepsStreamsApart = command.captureStdout || command.onStdoutLine;
-  return [
-    `cd ${WORKSPACE} || exit`,
-    `unset OLDPWD ${INHERITED_PROXY_VARIABLES.join(" ")}`,
-    ...(command.proxySocket ? startBridge(node) : []),
-    `export HOME=${HOME} USER=agent LOGNAME=agent GIT_CONFIG_SYSTEM=${GIT_CONFIG}`,
-    '[ -n "$LANG" ] || export LANG=C.UTF-8',
-    // The official Go and Rust images point these into the image, which is read-only here.
-    '[ -w "$GOPATH" ] || unset GOPATH',
-    '[ -w "$CARGO_HOME" ] || unset CARGO_HOME',
-    "umask 022",
+  const hasChannel = needsChannel(command);
+  const run = [
     `printf %s ${quote(STARTED)} >&2`,
     // One stream keeps the exact order of the lines.
     ...(keepsStreamsApart ? [] : ["exec 2>&1"]),
@@ -35,23 +29,22 @@ export function launchScript(command: BoxCommand, node: BridgeNode): string {
       ...pathAssignment(command),
       words(program(command.argv)),
     ].join(" "),
+  ];
+  return [
+    `cd ${WORKSPACE} || exit`,
+    `unset OLDPWD ${INHERITED_PROXY_VARIABLES.join(" ")}`,
+    `export HOME=${HOME} USER=agent LOGNAME=agent GIT_CONFIG_SYSTEM=${GIT_CONFIG}`,
+    '[ -n "$LANG" ] || export LANG=C.UTF-8',
+    // The official Go and Rust images point these into the image, which is read-only here.
+    '[ -w "$GOPATH" ] || unset GOPATH',
+    '[ -w "$CARGO_HOME" ] || unset CARGO_HOME',
+    "umask 022",
     // The shell stays, because a container's first process must collect orphans.
-    "status=$?",
+    ...(hasChannel ? besideRelay(run, command, node) : [...run, "status=$?"]),
     // Unread input can break the client's connection to its engine, which loses the exit code.
-    ...(command.stdin?.length ? ["cat >/dev/null 2>&1"] : []),
+    ...(hasChannel || command.stdin?.length ? ["cat >/dev/null 2>&1"] : []),
     "exit $status\n",
   ].join("\n");
-}
-
-function startBridge(node: BridgeNode): string[] {
-  const bridge = bridgeCommands(node);
-  return [
-    "bridge() {",
-    `  command -v perl >/dev/null && exec ${words(bridge.perl)}`,
-    `  exec ${words(bridge.node)}`,
-    "}",
-    "(bridge </dev/null &) | read -r listening || exit",
-  ];
 }
 
 /** Comes after the command's own variables, which may hold a `PATH` too. */
@@ -101,13 +94,4 @@ function withProxy(env: Record<string, string>): Record<string, string> {
 function program(argv: string[]): string[] {
   if (!argv[0]) throw new SandboxError("There is no command to run.");
   return argv[0].includes("=") ? ["/bin/sh", "-c", 'exec "$@"', "sh", ...argv] : argv;
-}
-
-function words(list: string[]): string {
-  return list.map(quote).join(" ");
-}
-
-function quote(word: string): string {
-  if (word.includes("\0")) throw new SandboxError("A command or variable cannot hold a NUL character.");
-  return `'${word.replaceAll("'", `'\\''`)}'`;
 }

@@ -26,6 +26,9 @@ export async function bubblewrapRemedy(failure: string, setting = kernelSetting)
 
 export function containerRemedy(failure: string): string {
   if (NO_GIT.test(failure)) return "Set FACTORY_IMAGE to an image that has git.";
+  if (/mounts denied|source path does not exist|statfs .*no such file/i.test(failure)) {
+    return "The engine cannot see Factory's files. If it runs in a VM, share FACTORY_DATA_DIR and Factory's own folder with it.";
+  }
   if (/\/bin\/sh/.test(failure)) return "Set FACTORY_IMAGE to an image that has sh and git.";
   if (/cgroup/i.test(failure)) {
     return "Install runc. An engine without root also needs cgroups v2, with memory and pids delegated.";

@@ -1,3 +1,5 @@
+import type { Duplex } from "node:stream";
+
 /** The only way to run an agent or a repository's command. There is no unsandboxed mode. */
 export interface Sandbox {
   readonly kind: "bubblewrap" | "container";
@@ -10,7 +12,8 @@ export interface Sandbox {
 export const WORKSPACE = "/workspace";
 export const HOME = "/home/agent";
 /** Where a command that was given a proxy socket finds the proxy. */
-export const PROXY_URL = "http://127.0.0.1:3128";
+export const PROXY_PORT = 3128;
+export const PROXY_URL = `http://127.0.0.1:${PROXY_PORT}`;
 
 export interface BoxOptions {
   /** A new host folder for the box's files. The caller removes it, and never reads from it. */
@@ -21,6 +24,8 @@ export interface BoxOptions {
   image?: string | undefined;
   /** A prepared box's folder. This box starts with a private view of its workspace and home. */
   from?: string | undefined;
+  /** For containers: the image is a service's, and may write its data folders. */
+  forService?: boolean;
   /** Seen by every command in the box. */
   mounts: Mount[];
 }
@@ -34,6 +39,13 @@ export interface Mount {
 /** Commands in one box share its workspace and home. No process outlives its command. */
 export interface Box {
   run(command: BoxCommand): Promise<BoxResult>;
+  /** How a service's image starts by itself, if it does. */
+  readonly entryPoint?: EntryPoint | undefined;
+}
+
+export interface EntryPoint {
+  argv: string[];
+  folder: string;
 }
 
 export interface BoxCommand {
@@ -45,8 +57,12 @@ export interface BoxCommand {
   path?: string[];
   mounts?: Mount[];
   readOnlyWorkspace?: boolean;
-  /** The host proxy's unix socket. Without it, the command has no network at all. */
+  /** The host proxy's unix socket. Without it, the command has no way out. */
   proxySocket?: string | undefined;
+  /** More ports on the command's loopback. Each connection is joined to a new stream of the host's. */
+  ports?: Map<number, () => Duplex>;
+  /** Called as the command starts, with a way to connect to its loopback. Streams emit "connect". */
+  onLoopback?: (dial: (port: number) => Duplex) => void;
   timeoutMs: number;
   silenceMs?: number;
   /** The command is ended once both streams together pass this. */

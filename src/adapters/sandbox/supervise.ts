@@ -1,4 +1,6 @@
 import { execa } from "execa";
+import { Channel, needsChannel } from "./channel.ts";
+import { BrokenChannel } from "./frames.ts";
 import { STARTED } from "./launch.ts";
 import { Output } from "./output.ts";
 import { type BoxCommand, type BoxResult, SandboxError } from "./sandbox.ts";
@@ -31,6 +33,11 @@ export async function supervise(host: HostProcess, command: BoxCommand): Promise
     buffer: false,
     reject: false,
   });
+  // A command need not read its input.
+  child.stdin.on("error", () => {});
+  const channel = needsChannel(command) ? new Channel(child.stdin, command) : undefined;
+  if (!channel) child.stdin.end(command.stdin ?? "");
+  let isChannelBroken = false;
   let ended: BoxResult["ended"] = "exited";
   let exited = false;
   let ending: Promise<void> | undefined;
@@ -68,19 +75,35 @@ export async function supervise(host: HostProcess, command: BoxCommand): Promise
     if (mark < 0) return;
     started = true;
     if (command.silenceMs !== undefined) silence = endAfter(command.silenceMs, "silence");
+    if (channel) command.onLoopback?.((port) => channel.dial(port));
     receive("stderr", beforeStart.subarray(mark + STARTED.length));
+  }
+
+  // Traffic is not output: it neither counts towards the limit nor breaks a silence.
+  function receiveStderr(chunk: Buffer): void {
+    if (isChannelBroken) return;
+    try {
+      const text = channel ? channel.read(chunk) : chunk;
+      if (!started) awaitStart(text);
+      else if (text.length > 0) receive("stderr", text);
+    } catch (error) {
+      isChannelBroken = true;
+      channel?.close();
+      if (!(error instanceof BrokenChannel)) listenerFailure = { error };
+      else receive("stderr", Buffer.from(`\nThe sandbox broke its network channel: ${error.message}.\n`));
+      end("output");
+    }
   }
 
   const cancel = (): void => end("cancelled");
   const deadline = endAfter(command.timeoutMs, "timeout");
   command.signal?.addEventListener("abort", cancel);
   child.stdout.on("data", (chunk: Buffer) => receive("stdout", chunk));
-  child.stderr.on("data", (chunk: Buffer) => (started ? receive("stderr", chunk) : awaitStart(chunk)));
-  // A command need not read its input.
-  child.stdin.on("error", () => {}).end(command.stdin ?? "");
+  child.stderr.on("data", receiveStderr);
 
   const result = await child;
   exited = true;
+  channel?.close();
   clearTimeout(deadline);
   clearTimeout(silence);
   command.signal?.removeEventListener("abort", cancel);
