@@ -1,7 +1,9 @@
 /** Turns the manifest and what was detected into one shell command for each step. */
 import { COMMAND_NAMES, type Commands, type Manifest } from "../core/manifest.ts";
 import { matchesAny } from "../core/paths.ts";
+import { managerInstallIn } from "./stacks/node.ts";
 
+type Settings = Pick<Manifest, "commands" | "packages" | "image">;
 type Part = { command: string; dir?: string | undefined };
 
 /**
@@ -9,7 +11,7 @@ type Part = { command: string; dir?: string | undefined };
  * Packages follow, if `changedPaths` reaches them or is not known.
  */
 export function commandsFor(
-  manifest: Pick<Manifest, "commands" | "packages">,
+  manifest: Settings,
   detected: Commands,
   changedPaths: string[] | undefined,
 ): Commands {
@@ -21,6 +23,7 @@ export function commandsFor(
     const fallback = step === "setup" || packages.length === 0 ? detected[step] : undefined;
     // One prepared checkout serves every run, so `setup` cannot depend on the change.
     const parts = [
+      { command: step === "setup" && managerForOwnSetup(manifest, detected) },
       { command: manifest.commands[step] ?? fallback },
       ...(step === "setup" ? packages : reached).map(({ dir, commands }) => ({
         dir,
@@ -30,6 +33,13 @@ export function commandsFor(
     if (parts.length > 0) commands[step] = inTurn(parts);
   }
   return commands;
+}
+
+/** `setup: pnpm install` takes pnpm for granted, and only a repository's own image might have it. */
+function managerForOwnSetup(manifest: Settings, detected: Commands): string | undefined {
+  if (!manifest.commands.setup || manifest.image) return undefined;
+  const own = [manifest, ...manifest.packages].flatMap(({ commands }) => Object.values(commands).map(String));
+  return managerInstallIn(detected.setup ?? "", own);
 }
 
 function inTurn(parts: Part[]): string {

@@ -5,12 +5,24 @@ import { join } from "node:path";
 import { afterAll, describe, expect, test } from "vitest";
 import { manifestSchema } from "../../src/core/manifest.ts";
 import { commandsFor } from "../../src/playbook/commands.ts";
+import { detectStack } from "../../src/playbook/stacks.ts";
 
 const detected = { setup: "npm ci", lint: "npm run lint", test: "npm run test" };
 
 test("the manifest wins, `false` switches off, and detection fills the rest", () => {
   const manifest = manifestSchema.parse({ commands: { lint: false, test: "make" } });
   expect(commandsFor(manifest, detected, [])).toEqual({ setup: "npm ci", test: "make" });
+});
+
+test.each([
+  [{ commands: { setup: "pnpm i" } }, /^\(npm install --prefix \S+ .* pnpm@9.1.0\) && \(pnpm i\)$/],
+  [{ commands: { setup: "make", test: "pnpm test" } }, /pnpm@9.1.0\) && \(make\)$/],
+  [{ commands: { setup: "make" } }, /^make$/],
+  [{ commands: { setup: "pnpm i" }, image: "own" }, /^pnpm i$/],
+])("a setup of its own gets the package manager where it needs it: %j", async (manifest, expected) => {
+  const text = JSON.stringify({ packageManager: "pnpm@9.1.0", dependencies: { a: "1" } });
+  const { commands } = await detectStack({ names: ["package.json"], read: async () => text });
+  expect(commandsFor(manifestSchema.parse(manifest), commands, undefined).setup).toMatch(expected);
 });
 
 describe("in a monorepo", () => {

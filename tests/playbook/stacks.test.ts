@@ -2,10 +2,10 @@ import { spawnSync } from "node:child_process";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { detectStack, resolveCommands } from "../../src/playbook/stacks.ts";
+import { filesOf } from "../support/repository-files.ts";
 
 function detect(files: Record<string, string>) {
-  const names = [...new Set(Object.keys(files).map((path) => path.replace(/\/.*/, "")))];
-  return detectStack({ names, read: async (path) => files[path] });
+  return detectStack(filesOf(files));
 }
 
 const has = (words: string) => expect.stringContaining(words);

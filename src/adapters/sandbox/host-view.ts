@@ -5,6 +5,7 @@ import { lstat, readdir, readlink, realpath } from "node:fs/promises";
 import { homedir } from "node:os";
 import { dirname, join } from "node:path";
 import { execa } from "execa";
+import type { Runtime } from "../../core/tools.ts";
 import { exists, nodeLibraries } from "./host.ts";
 
 export const SYSTEM_PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin";
@@ -23,15 +24,22 @@ const HIDDEN = ["/usr/etc", "/usr/local/etc"];
 
 const NODE_PROGRAMS = ["npm", "npx", "corepack", "yarn", "pnpm"];
 
+/** What a sandbox sees of an installation. Left out are `etc/npmrc`, `pip.conf` and `settings.xml`. */
+export const TOOLCHAIN_PARTS: Record<Runtime, string[]> = {
+  node: ["include/node", "lib/node_modules/npm", "lib/node_modules/corepack"],
+  python: ["bin", "lib", "lib64", "include"],
+  go: ["bin", "pkg", "src", "lib", "go.env", "VERSION"],
+  rust: ["bin", "lib", "libexec"],
+  java: ["bin", "lib", "conf", "include", "jmods", "jre", "release"],
+  maven: ["bin", "boot", "lib", "conf/logging"],
+};
+
 /** Each is asked for its own folder, because what is on PATH is often a shim (rustup, pyenv, asdf). */
-const TOOLCHAINS = [
-  { ask: ["go", "env", "GOROOT"], parts: ["bin", "pkg", "src", "lib", "go.env", "VERSION"] },
-  { ask: ["rustc", "--print", "sysroot"], parts: ["bin", "lib", "libexec"] },
-  {
-    ask: ["python3", "-Ic", "import sys; print(sys.base_prefix)"],
-    parts: ["bin", "lib", "lib64", "include"],
-  },
-];
+const ASK_FOR_PREFIX: Partial<Record<Runtime, string[]>> = {
+  go: ["go", "env", "GOROOT"],
+  rust: ["rustc", "--print", "sysroot"],
+  python: ["python3", "-Ic", "import sys; print(sys.base_prefix)"],
+};
 
 export interface HostView {
   /** Arguments for bwrap. */
@@ -43,7 +51,7 @@ export async function viewOfHost(secrets: string[]): Promise<HostView> {
   const [system, node, toolchains] = await Promise.all([
     systemArgs(),
     nodeArgs(),
-    Promise.all(TOOLCHAINS.map(findToolchain)),
+    Promise.all((Object.keys(ASK_FOR_PREFIX) as Runtime[]).map(findToolchain)),
   ]);
   const found = toolchains.filter((toolchain) => toolchain !== undefined);
   return {
@@ -95,31 +103,36 @@ async function nodeArgs(): Promise<string[]> {
   return [...(await bind(files.filter(outsideSystem))), ...links];
 }
 
-async function findToolchain({
-  ask: [program = "", ...args],
-  parts,
-}: (typeof TOOLCHAINS)[number]): Promise<{ bin: string; parts: string[] } | undefined> {
+async function findToolchain(name: Runtime): Promise<{ bin: string; parts: string[] } | undefined> {
+  const prefix = await usualPrefix(name, process.env);
+  if (!prefix || (await isSharedPrefix(prefix))) return undefined;
+  return { bin: join(prefix, "bin"), parts: TOOLCHAIN_PARTS[name].map((part) => join(prefix, part)) };
+}
+
+/** The installation that every sandbox has, whatever its repository asks for. */
+export async function usualPrefix(name: Runtime, env: NodeJS.ProcessEnv): Promise<string | undefined> {
+  if (name === "node") return dirname(dirname(process.execPath));
+  const [program, ...args] = ASK_FOR_PREFIX[name] ?? [];
+  if (!program) return undefined;
   const answer = await execa(program, args, {
     cwd: "/",
-    env: { GOTOOLCHAIN: "local", RUSTUP_AUTO_INSTALL: "0" },
+    env: { ...env, GOTOOLCHAIN: "local", RUSTUP_AUTO_INSTALL: "0" },
+    extendEnv: false,
     stdin: "ignore",
     timeout: 10_000,
     reject: false,
   });
-  if (answer.failed || !answer.stdout.startsWith("/")) return undefined;
-  const prefix = answer.stdout.trim();
-  if (await isSharedPrefix(prefix)) return undefined;
-  return { bin: join(prefix, "bin"), parts: parts.map((part) => join(prefix, part)) };
+  return answer.failed || !answer.stdout.startsWith("/") ? undefined : answer.stdout.trim();
 }
 
 /** These hold more than one toolchain: the system's programs, or the operator's own scripts. */
-async function isSharedPrefix(prefix: string): Promise<boolean> {
+export async function isSharedPrefix(prefix: string, home = homedir()): Promise<boolean> {
   const real = (path: string): Promise<string> => realpath(path).catch(() => path);
-  const shared = ["/", "/usr", "/usr/local", homedir(), join(homedir(), ".local")];
+  const shared = ["/", "/usr", "/usr/local", home, join(home, ".local")];
   return (await Promise.all(shared.map(real))).includes(await real(prefix));
 }
 
-function outsideSystem(path: string): boolean {
+export function outsideSystem(path: string): boolean {
   return !SYSTEM_FOLDERS.some((folder) => path.startsWith(`${folder}/`));
 }
 

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import type { Tool } from "../../core/tools.ts";
 import { hasAny, type RepositoryFiles, type Stack, textOf, withoutLeaving } from "./stack.ts";
 
 const table = z.record(z.string(), z.unknown()).catch({});
@@ -53,6 +54,19 @@ export const node: Stack = {
     };
   },
 };
+
+/** The repository's package manager, unless it is npm, which comes with Node. */
+export async function packageManagerOf(files: RepositoryFiles): Promise<Tool | undefined> {
+  const pkg = parsePackage(await textOf(files, "package.json"));
+  const name = pkg && managerOf(files, pkg);
+  return name && name !== "npm" ? { name, file: "package.json", range: "*" } : undefined;
+}
+
+/** The part of a detected `setup` that installs the package manager, if one of the commands calls it. */
+export function managerInstallIn(setup: string, commands: string[]): string | undefined {
+  const [install, name] = /^npm install --prefix [^&]*?(pnpm|yarn|bun)[^&]*?(?= &&|$)/.exec(setup) ?? [];
+  return name && commands.some((command) => new RegExp(`\\b${name}\\b`).test(command)) ? install : undefined;
+}
 
 function parsePackage(text: string): Package | undefined {
   try {

@@ -1,5 +1,12 @@
-import { parse } from "smol-toml";
-import { hasAny, type RepositoryFiles, type Stack, textOf, withoutLeaving } from "./stack.ts";
+import {
+  hasAny,
+  parseToml,
+  type RepositoryFiles,
+  type Stack,
+  textOf,
+  valueAt,
+  withoutLeaving,
+} from "./stack.ts";
 
 /** Every installer fills the same environment, outside the checkout. */
 const VENV = '"$HOME/.factory/venv"';
@@ -68,18 +75,9 @@ async function readProject(files: RepositoryFiles): Promise<Project> {
     files,
     requirements,
     setupCfg: texts[1] ?? "",
-    at: (key) => key.split(".").reduce<unknown>((value, part) => Object(value)[part], pyproject),
+    at: (key) => valueAt(pyproject, key),
     mentions: (tool) => new RegExp(`(?<![\\w-])${tool}\\b(?!_)`, "i").test(settings),
   };
-}
-
-/** A broken file gives no settings here, and the tools that read it will say what is wrong. */
-function parseToml(text: string): unknown {
-  try {
-    return parse(text);
-  } catch {
-    return {};
-  }
 }
 
 async function mypySettingsOf({ files, at, setupCfg }: Project): Promise<{ namesFiles: boolean } | false> {

@@ -1,3 +1,4 @@
+import { parse } from "smol-toml";
 import type { Commands } from "../../core/manifest.ts";
 
 export type RepositoryFiles = {
@@ -25,6 +26,20 @@ export function hasAny(files: RepositoryFiles, ...names: string[]): boolean {
 /** A top-level file's text without its byte order mark, or nothing if it is absent. */
 export async function textOf(files: RepositoryFiles, name: string): Promise<string> {
   return hasAny(files, name) ? ((await files.read(name)) ?? "").replace(/^\uFEFF/, "") : "";
+}
+
+/** A broken file gives no settings here, and the tools that read it will say what is wrong. */
+export function parseToml(text: string): unknown {
+  try {
+    return parse(text);
+  } catch {
+    return {};
+  }
+}
+
+/** A value by its dotted key. */
+export function valueAt(data: unknown, key: string): unknown {
+  return key.split(".").reduce<unknown>((value, part) => Object(value)[part], data);
 }
 
 /** Runs a command that insists on writing a lock file, and removes it, so that it is not committed. */
