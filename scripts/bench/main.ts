@@ -7,9 +7,10 @@ import { merge } from "./groups/merge.ts";
 import { pickup } from "./groups/pickup.ts";
 import { responses } from "./groups/responses.ts";
 import { hardware, type Row, table } from "./report.ts";
+import { workspace } from "./workspace.ts";
 
 /** Memory is last, so that it is read after the others' work. */
-const GROUPS: Record<string, Group> = { pickup, large, merge, responses, memory };
+const GROUPS: Record<string, Group> = { pickup, large, merge, responses, workspace, memory };
 
 function chosen(filters: string[]): [string, Group][] {
   const names = Object.keys(GROUPS);

@@ -1,5 +1,6 @@
 import { chmod, copyFile, mkdir, readdir, stat, symlink } from "node:fs/promises";
 import { dirname, join } from "node:path";
+import { fileURLToPath } from "node:url";
 import { execa } from "execa";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { isRoot } from "../../src/adapters/sandbox/host.ts";
@@ -28,6 +29,17 @@ test("works for an ordinary user, who can then remove whatever the sandbox left"
   expect(stdout).toBe("agent\nmounted\nproxied\npiped\nCapEff:\t0000000000000000");
   expect(await readdir(home)).toEqual(["outside"]);
   expect((await stat(outside)).mode & 0o777).toBe(0o444);
+});
+
+test("gives an ordinary user private overlays, which that user can remove", async () => {
+  const home = await scratch();
+  if (isRoot()) await execa("chown", [`${ORDINARY_USER}:${ORDINARY_USER}`, home]);
+  const viewer = fileURLToPath(new URL("viewer.ts", import.meta.url));
+  const { stdout } = await execa(process.execPath, ["--import", "tsx", viewer, home, String(ORDINARY_USER)], {
+    env: { PATH: `${SYSTEM_PATH}:${process.env.PATH}` },
+  });
+  expect(stdout).toBe("overlay\nprepared\nprepared\noverlay\nprepared\nprepared");
+  expect(await readdir(home)).toEqual([]);
 });
 
 test("brings Factory's own Node and npm from a home folder, and nothing beside them", async () => {
