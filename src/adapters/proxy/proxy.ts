@@ -1,30 +1,29 @@
 /**
  * A run's only door out of its sandbox: one HTTP server on a unix socket.
  *
- * - The key is added here, and never goes into a sandbox, not even in a reply.
+ * - Keys and credentials are added here, and never go into a sandbox, not even in a reply.
+ * - No byte is passed on blindly: TLS ends here, and registries can only be read.
  * - Closing the proxy ends everything that went through it.
  */
-import { once, setMaxListeners } from "node:events";
+import { once } from "node:events";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import type { Socket } from "node:net";
 import { type Mount, PROXY_URL } from "../sandbox/sandbox.ts";
+import { Authority } from "./authority.ts";
 import { Destinations, type Network } from "./destinations.ts";
-import { forward, tunnel } from "./egress.ts";
+import { type Egress, Registries } from "./egress.ts";
 import { type ModelAccess, type ModelSettings, type ModelView, openModelRoutes } from "./model-routes.ts";
 import { Refusal, sendRefusal } from "./refusal.ts";
 import { listenPrivately } from "./socket.ts";
+import { TRUST_ENV, writeTrust } from "./trust.ts";
+import { Tunnels } from "./tunnels.ts";
+
+export type { Egress };
 
 export interface ProxySettings extends Network, ModelSettings {}
 
 export interface Proxies {
   open(access: Access): Promise<RunProxy>;
-}
-
-export interface Egress {
-  /** Names, or `*.example.com` for every name under one. */
-  hosts: string[];
-  /** The operator's, for private registries. */
-  credentials?: { url: string; authorization: string }[];
 }
 
 export interface Access extends Egress, ModelAccess {}
@@ -35,7 +34,7 @@ export interface RunProxy extends ModelView {
   /** What a command needs besides the socket, so that package managers accept the proxy. */
   env: Record<string, string>;
   mounts: Mount[];
-  /** The first few, each once. */
+  /** The first few that were read from and are not allowed, each once. */
   refusedHosts(): string[];
   close(): Promise<void>;
 }
@@ -44,20 +43,33 @@ export interface RunProxy extends ModelView {
 const MAX_CONNECTIONS = 256;
 
 export function createProxies(settings: ProxySettings): Proxies {
-  return { open: (access) => openProxy(settings, access) };
+  const destinations = new Destinations(settings);
+  let authority: Authority | undefined;
+  return {
+    open(access) {
+      authority ??= new Authority();
+      return openProxy({ settings, destinations, authority }, access);
+    },
+  };
 }
 
-async function openProxy(settings: ProxySettings, access: Access): Promise<RunProxy> {
-  const closing = new AbortController();
-  setMaxListeners(0, closing.signal);
-  const destinations = new Destinations(access.hosts, settings, closing.signal);
+/** What all the runs of one worker share. */
+interface Shared {
+  settings: ProxySettings;
+  destinations: Destinations;
+  authority: Authority;
+}
+
+async function openProxy({ settings, destinations, authority }: Shared, access: Access): Promise<RunProxy> {
+  const registries = new Registries(access, destinations);
+  const tunnels = new Tunnels(authority, registries);
   const models = openModelRoutes(settings, access);
 
   async function route(request: IncomingMessage, response: ServerResponse): Promise<void> {
     // A client that obeys HTTP_PROXY names the proxy itself in full.
     const url = URL.parse(request.url ?? "", PROXY_URL);
     if (!url) throw new Refusal(400, "That is not a URL.");
-    if (url.origin !== PROXY_URL) return forward(destinations, url, request, response);
+    if (url.origin !== PROXY_URL) return registries.handle(url, request, response);
     return models.handle(url, request, response);
   }
 
@@ -65,7 +77,7 @@ async function openProxy(settings: ProxySettings, access: Access): Promise<RunPr
     route(request, response).catch((error) => sendRefusal(response, error));
   });
   server.maxConnections = MAX_CONNECTIONS;
-  server.on("connect", (request, client, head) => tunnel(destinations, request.url ?? "", client, head));
+  server.on("connect", (request, client, head) => tunnels.open(request.url ?? "", client, head));
   // The server forgets a connection once it is a tunnel.
   const clients = new Set<Socket>();
   server.on("connection", (client) => {
@@ -77,19 +89,23 @@ async function openProxy(settings: ProxySettings, access: Access): Promise<RunPr
   async function close(): Promise<void> {
     const closed = once(server.close(), "close");
     for (const client of clients) client.destroy();
-    closing.abort();
+    registries.close();
     await models.close();
     await closed;
     await socket.remove();
   }
 
+  const trust = await writeTrust(socket.folder, authority.certificate).catch(async (error) => {
+    await close();
+    throw error;
+  });
   let closed: Promise<void> | undefined;
   return {
     socket: socket.path,
     ...models.view,
-    env: {},
-    mounts: [],
-    refusedHosts: () => destinations.refused(),
+    env: { ...TRUST_ENV },
+    mounts: [trust],
+    refusedHosts: () => registries.refusedHosts(),
     close: () => (closed ??= close()),
   };
 }

@@ -11,6 +11,12 @@ export class Refusal extends Error {
   }
 }
 
+export class UnlistedHost extends Refusal {
+  constructor(host: string) {
+    super(403, `${host} is not among this run's allowed hosts.`);
+  }
+}
+
 /** In the shape of the model's own errors, which agents know how to show. */
 export function sendRefusal(response: ServerResponse, error: unknown): void {
   if (response.headersSent) {
@@ -20,6 +26,18 @@ export function sendRefusal(response: ServerResponse, error: unknown): void {
   const { status, message } = asRefusal(error);
   response.writeHead(status, { "content-type": "application/json", "x-should-retry": String(status >= 500) });
   response.end(JSON.stringify({ type: "error", error: { type: "proxy_error", message } }));
+}
+
+/** npm, pip and Maven show only the status line, and git and Go only a plain body. */
+export function refuseRead(response: ServerResponse, error: unknown): void {
+  if (response.headersSent) {
+    response.destroy();
+    return;
+  }
+  const { status, message } = asRefusal(error);
+  response.writeHead(status, message.replace(/[^ -~]/g, "?"), { "content-type": "text/plain" });
+  // The run's report names an unlisted host, and `curl URL | sh` would take a body for the download.
+  response.end(error instanceof UnlistedHost ? undefined : `${message}\n`);
 }
 
 export function refuseTunnel(client: Duplex, error: unknown): void {

@@ -9,6 +9,8 @@ const MAX_PARENT_BYTES = 70;
 
 export interface PrivateSocket {
   path: string;
+  /** Removed with the socket. */
+  folder: string;
   remove(): Promise<void>;
 }
 
@@ -29,5 +31,5 @@ export async function listenPrivately(server: Server): Promise<PrivateSocket> {
     await remove();
     throw error;
   }
-  return { path, remove };
+  return { path, folder, remove };
 }
