@@ -23,6 +23,7 @@ export interface ContainerLimits {
 }
 
 const PATIENCE_MS = 10_000;
+const UNLIKELY_KEYS = [..."^]_xq^z]k_w^"].map((key) => `ctrl-${key}`).join(",");
 
 export async function containerSandbox(
   engine: ContainerEngine,
@@ -35,7 +36,8 @@ export async function containerSandbox(
     : { ...(await lendNode()), flags: [] };
 
   async function run(image: string, boxFlags: string[], launch: Launch): Promise<BoxResult> {
-    const dialectFlags = engine.dialect === "podman" ? podmanFlags(launch, ulimits) : dockerFlags(engine);
+    const dialectFlags =
+      engine.dialect === "podman" ? podmanFlags(engine, launch, ulimits) : dockerFlags(engine);
     const args = [...globalFlags(engine), "run", ...dialectFlags, ...commonFlags(launch, limits)];
     let removedItself = false;
     try {
@@ -111,13 +113,13 @@ function commonFlags(launch: Launch, limits: ContainerLimits): string[] {
   ];
 }
 
-function podmanFlags(launch: Launch, ulimits: string[]): string[] {
+function podmanFlags({ inVm }: ContainerEngine, launch: Launch, ulimits: string[]): string[] {
   // Ends the container even if Factory dies and never comes back.
   const backstopSeconds = Math.min(Math.ceil(launch.command.timeoutMs / 1000) + 60, 2 ** 31 - 1);
   return [
     ...["--rm", "--http-proxy=false", "--timeout", String(backstopSeconds), ...ulimits],
-    // Otherwise Ctrl-P Ctrl-Q in binary input detaches the client.
-    "--detach-keys=",
+    // Otherwise Ctrl-P Ctrl-Q in binary input detaches the client. A remote one refuses an empty list.
+    `--detach-keys=${inVm ? UNLIKELY_KEYS : ""}`,
     ...(isRoot() ? [] : ["--userns", "keep-id"]),
   ];
 }
