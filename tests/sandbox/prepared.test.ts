@@ -50,16 +50,25 @@ function heldSetup() {
   return { setup: `${command}; ${INSTALL}`, count, release, begun: () => expect.poll(count).toBe(1) };
 }
 
-async function bubblewrapWithoutOverlays() {
+/** A bubblewrap that refuses an overlay whenever the shell's `condition` holds. */
+async function refusingOverlays(condition: string, message: string) {
   const bin = await scratch();
-  const refuse = 'case "$*" in *--overlay*) echo "bwrap: Unknown option --overlay-src" >&2; exit 1; esac';
+  const refuse = `case "$*" in *--overlay*) ${condition} && echo "bwrap: ${message}" >&2 && exit 1; esac`;
   await plant(join(bin, "bwrap"), `#!/bin/sh\n${refuse}\nexec ${await findProgram("bwrap")} "$@"`, 0o755);
   vi.stubEnv("PATH", `${bin}:${process.env.PATH}`);
   return testSandbox("bubblewrap").finally(() => vi.unstubAllEnvs());
 }
 
+const bubblewrapWithoutOverlays = () => refusingOverlays("true", "Unknown option --overlay-src");
+const busyEveryOtherTime = () =>
+  refusingOverlays(
+    '! rmdir "$0.busy" 2>/dev/null && mkdir "$0.busy"',
+    "Can't make overlay mount: Device or resource busy",
+  );
+
 test.each([
   ["an overlay", () => testSandbox("bubblewrap"), true],
+  ["an overlay, where the last one is slow to unmount", busyEveryOtherTime, true],
   ["a copy, where bubblewrap has no overlays", bubblewrapWithoutOverlays, false],
   ["a copy in a container", () => testSandbox("container"), false],
 ])("each run has a private view at its own commit: %s", async (_, sandbox, overlay) => {

@@ -41,6 +41,7 @@ test("a preparation that dies with its process is cleared away, and made again",
   });
   const issue = await request();
   await until("setup has begun", count);
+  await factory.settled({ runs: false });
   const making = join(factory.dataDir, "warm/making");
   const [dead] = await readdir(making);
   await factory.halt("SIGKILL");

@@ -1,5 +1,6 @@
 import { dirname } from "node:path";
-import { killTagged, type Launch, openBox, ownerTag } from "./box.ts";
+import { setTimeout as sleep } from "node:timers/promises";
+import { type Isolation, killTagged, type Launch, openBox, ownerTag } from "./box.ts";
 import { HOSTNAME } from "./folder.ts";
 import { findProgram, isRoot, kill, sandboxUser } from "./host.ts";
 import { bindArgs, type HostView, SYSTEM_PATH, viewOfHost } from "./host-view.ts";
@@ -11,6 +12,8 @@ import { supervise } from "./supervise.ts";
 // Node gives a child sockets, on which `echo > /dev/stderr` fails. This puts pipes in between.
 const WITH_PIPES = `exec < <(exec cat); exec 2> >(exec cat >&2); exec > >(exec cat)
 chmod 666 /dev/stdin /dev/stdout /dev/stderr; exec "$@"`;
+
+const UNMOUNT_MS = 60_000;
 
 export async function bubblewrapSandbox(secrets: string[]): Promise<Sandbox> {
   if (process.platform !== "linux") {
@@ -41,12 +44,31 @@ export async function bubblewrapSandbox(secrets: string[]): Promise<Sandbox> {
     );
   }
 
-  const isolation = { node: { argv: [process.execPath], mounts: [] }, run };
+  const isolation = { node: { argv: [process.execPath], mounts: [] }, run: waitingForOverlays(run) };
   const canOverlay = overlayTrial(isolation);
   return {
     kind: "bubblewrap",
     open: (options) => openBox(options, { ...isolation, canOverlay }),
     reap: (owner) => killTagged(ownerTag(owner)),
+  };
+}
+
+/**
+ * The kernel may still be unmounting the last command's overlay. Most kernels only warn of that,
+ * but those with `index=on` refuse the mount. The command has not begun then, so it is tried again.
+ */
+function waitingForOverlays(run: Isolation["run"]): Isolation["run"] {
+  return async (launch) => {
+    const deadline = Date.now() + UNMOUNT_MS;
+    for (;;) {
+      try {
+        return await run(launch);
+      } catch (error) {
+        const busy = error instanceof SandboxError && /overlay.*resource busy/is.test(error.message);
+        if (!busy || Date.now() > deadline) throw error;
+        await sleep(20);
+      }
+    }
   };
 }
 
