@@ -35,7 +35,7 @@ test("a dependency that a change drops is gone at the gate", async () => {
 
 test("a preparation that dies with its process is cleared away, and made again", async () => {
   const { command, count } = sleeper();
-  const { factory, request, reaches } = await scene({
+  const { factory, request, stage } = await scene({
     manifest: { commands: { setup: `${command}; ${INSTALL}`, test: "test -s ~/stamp" } },
     files,
   });
@@ -50,6 +50,6 @@ test("a preparation that dies with its process is cleared away, and made again",
   await factory.start();
   await until("setup has begun again", count);
   (await processesWithArgument(command.split(" ")[1] ?? "")).forEach(kill);
-  await reaches(issue, "ready");
+  await until("the issue is ready", () => stage(issue) === "ready");
   expect(await readdir(making)).not.toContain(dead);
 });
