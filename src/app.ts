@@ -1,43 +1,73 @@
 /** The composition root: the only module that wires parts together. */
+
 import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
+import type { Redis } from "ioredis";
 import type { Logger } from "pino";
 import { createEngines } from "./adapters/engines/engines.ts";
 import { Mirrors } from "./adapters/git/mirrors.ts";
+import { readAttachments } from "./adapters/github/attachments.ts";
 import { GitHub } from "./adapters/github/github.ts";
 import { Observer } from "./adapters/github/observe.ts";
+import { Credentials } from "./adapters/proxy/credentials.ts";
 import { createProxies } from "./adapters/proxy/proxy.ts";
-import { chooseSandbox } from "./adapters/sandbox/choose.ts";
+import { chooseSandbox, DEFAULT_IMAGE } from "./adapters/sandbox/choose.ts";
 import type { Sandbox } from "./adapters/sandbox/sandbox.ts";
+import { HostTools } from "./adapters/sandbox/toolchains.ts";
 import { within } from "./adapters/store/deadline.ts";
 import { Ledger } from "./adapters/store/ledger.ts";
+import { Places } from "./adapters/store/places.ts";
 import { Presence } from "./adapters/store/presence.ts";
 import { privateRedisPath, startPrivateRedis } from "./adapters/store/private-redis.ts";
 import { Queues } from "./adapters/store/queues.ts";
 import { connect } from "./adapters/store/redis.ts";
 import { openRegistry } from "./adapters/store/registry.ts";
 import { RunStore } from "./adapters/store/runs.ts";
+import { Slots } from "./adapters/store/slots.ts";
+import { SpendStore } from "./adapters/store/spend.ts";
 import { WriteBudget } from "./adapters/store/write-budget.ts";
 import { startControl } from "./control/control.ts";
+import type { ControlParts } from "./control/parts.ts";
+import { credentialsOf, entryFor, limitsFor } from "./core/repository-settings.ts";
 import { type Configuration, limitsOf, MINUTE_MS } from "./core/settings.ts";
-import { loadLibrary } from "./playbook/library.ts";
+import { type Library, loadLibrary } from "./playbook/library.ts";
 import { createIntake } from "./server/intake.ts";
 import { startServer } from "./server/server.ts";
 import { WarmCache } from "./worker/warm/cache.ts";
-import { startWorker } from "./worker/worker.ts";
+import { startWorker, type Worker } from "./worker/worker.ts";
 
 export type Role = "serve" | "worker";
 
-export interface App {
+interface Part {
   stop(): Promise<void>;
 }
 
+export interface App extends Part {
+  /** Lets live runs end. Webhooks and commands are served meanwhile. */
+  drain: Worker["drain"];
+}
+
+/** Parts are stopped in the reverse of the order in which they were kept. */
+type Keep = <Kept extends Part>(part: Kept) => Kept;
+
+interface Shared
+  extends Pick<
+    ControlParts,
+    "github" | "queues" | "runs" | "slots" | "presence" | "spend" | "mirrors" | "secrets" | "log"
+  > {
+  address: string;
+  redis: Redis;
+  sandbox: Sandbox;
+  library: Library;
+}
+
+const DEFAULT_WORKER_RUNS = 4;
 const REDIS_START_MS = 10_000;
 /** For each part. With Redis away, a part that is stopping would wait for it for ever. */
 const STOP_MS = 20_000;
 
 export async function startApp(role: Role, configuration: Configuration, log: Logger): Promise<App> {
-  const started: App[] = [];
+  const started: Part[] = [];
   const stop = async (): Promise<void> => {
     for (const part of started.splice(0).reverse()) {
       await within(STOP_MS, part.stop(), "It took too long.").catch((err) =>
@@ -46,20 +76,32 @@ export async function startApp(role: Role, configuration: Configuration, log: Lo
     }
   };
   try {
-    await startParts(role, configuration, log, (part) => started.push(part));
-    return { stop };
+    const keep: Keep = (part) => {
+      started.push(part);
+      return part;
+    };
+    const shared = await openShared(role, configuration, log, keep);
+    const worker = await runWorker(shared, configuration, keep);
+    const { kind: sandbox } = shared.sandbox;
+    if (role === "worker") log.info({ sandbox }, "The worker is ready");
+    else
+      log.info(
+        { url: await serve(shared, configuration, keep), sandbox, dataDir: configuration.dataDir },
+        "Factory is ready",
+      );
+    return { stop, drain: worker.drain };
   } catch (error) {
     await stop();
     throw error;
   }
 }
 
-async function startParts(
+async function openShared(
   role: Role,
   configuration: Configuration,
   log: Logger,
-  keep: (part: App) => void,
-): Promise<void> {
+  keep: Keep,
+): Promise<Shared> {
   const { settings, dataDir, privateKey, secrets } = configuration;
   await mkdir(dataDir, { recursive: true, mode: 0o700 });
   const [sandbox, library] = await Promise.all([sandboxFor(configuration), loadLibrary()]);
@@ -74,7 +116,10 @@ async function startParts(
 
   const queues = new Queues(redis, log);
   keep({ stop: () => queues.close() });
-  const runs = new RunStore(redis);
+  const spend = new SpendStore(redis);
+  const runs = new RunStore(redis, spend);
+  const presence = new Presence(redis);
+  const slots = new Slots(redis, queues, presence);
   const budget = new WriteBudget(redis, {
     perMinute: settings.FACTORY_WRITES_PER_MINUTE,
     perHour: settings.FACTORY_WRITES_PER_HOUR,
@@ -85,51 +130,78 @@ async function startParts(
     token: (repository, access) => github.gitToken(repository, access),
     bundle: (id) => runs.bundle(id),
   });
-  const shared = { queues, runs, mirrors, secrets, log };
+  return {
+    address,
+    redis,
+    sandbox,
+    library,
+    github,
+    queues,
+    runs,
+    slots,
+    presence,
+    spend,
+    mirrors,
+    secrets,
+    log,
+  };
+}
 
-  const proxies = createProxies({
-    anthropic: { baseUrl: settings.ANTHROPIC_BASE_URL, apiKey: settings.ANTHROPIC_API_KEY },
-  });
-  const presence = new Presence(redis);
+async function runWorker(
+  shared: Shared,
+  { settings, dataDir, repositories }: Configuration,
+  keep: Keep,
+): Promise<Worker> {
   const warm = await WarmCache.open({
     folder: join(dataDir, "warm"),
     maxBytes: settings.FACTORY_WARM_CACHE_MB * 2 ** 20,
-    isAlive: (owner) => presence.isAlive(owner),
-    log,
+    isAlive: (owner) => shared.presence.isAlive(owner),
+    log: shared.log,
   });
-  keep(warm);
-  keep(
-    await startWorker({
-      ...shared,
-      sandbox,
-      proxies,
-      library,
-      engines: createEngines({ proxies, agentCommand: settings.FACTORY_AGENT_COMMAND }),
-      presence,
-      warm,
-      folder: join(dataDir, "runs"),
-      maxRuns: settings.FACTORY_MAX_RUNS,
-      times: {
-        runMs: settings.FACTORY_RUN_MINUTES * MINUTE_MS,
-        silenceMs: settings.FACTORY_SILENCE_MINUTES * MINUTE_MS,
-        commandMs: settings.FACTORY_GATE_MINUTES * MINUTE_MS,
-      },
-    }),
-  );
-  if (role === "worker") return log.info({ sandbox: sandbox.kind }, "The worker is ready");
-
-  const policy = {
-    limits: limitsOf(settings),
-    workflows: library.workflows,
-    engine: settings.FACTORY_ENGINE,
-  };
-  const stores = { ledger: new Ledger(redis), registry: openRegistry(redis) };
-  const control = {
+  // A bad entry is better refused now than in the middle of a run.
+  for (const own of repositories.values()) new Credentials(credentialsOf(own));
+  const proxies = createProxies({
+    anthropic: { baseUrl: settings.ANTHROPIC_BASE_URL, apiKey: settings.ANTHROPIC_API_KEY },
+    openai: { baseUrl: settings.OPENAI_BASE_URL, apiKey: settings.OPENAI_API_KEY },
+    privateHosts: settings.FACTORY_PRIVATE_HOSTS,
+    upstreamProxy: settings.FACTORY_UPSTREAM_PROXY,
+  });
+  const worker = await startWorker({
     ...shared,
-    ...stores,
-    github,
+    warm: keep(warm),
+    proxies,
+    engines: createEngines({ proxies, agentCommand: settings.FACTORY_AGENT_COMMAND }),
+    hostTools: new HostTools(join(dataDir, "tools")),
+    operatorImage: settings.FACTORY_IMAGE,
+    networkOf(repository) {
+      const own = entryFor(repositories, repository);
+      return { ceiling: own.network ?? settings.FACTORY_NETWORK, credentials: credentialsOf(own) };
+    },
+    attachments: (item, text, signal) =>
+      readAttachments(shared.github.api(item.repository.installationId), item, text, signal),
+    folder: join(dataDir, "runs"),
+    maxRuns: settings.FACTORY_WORKER_RUNS ?? settings.FACTORY_MAX_RUNS ?? DEFAULT_WORKER_RUNS,
+    times: {
+      runMs: settings.FACTORY_RUN_MINUTES * MINUTE_MS,
+      silenceMs: settings.FACTORY_SILENCE_MINUTES * MINUTE_MS,
+      commandMs: settings.FACTORY_GATE_MINUTES * MINUTE_MS,
+    },
+  });
+  return keep(worker);
+}
+
+/** Starts the reconciler and the server, and returns the server's URL. */
+async function serve(shared: Shared, configuration: Configuration, keep: Keep): Promise<string> {
+  const { settings, dataDir, privateKey, repositories } = configuration;
+  const { address, redis, github, log } = shared;
+  const control: ControlParts = {
+    ...shared,
+    ledger: new Ledger(redis),
+    registry: openRegistry(redis),
+    places: new Places(redis),
     observer: new Observer(github),
-    policy,
+    policy: { workflows: shared.library.workflows, engine: settings.FACTORY_ENGINE },
+    limitsOf: (repository) => limitsFor(limitsOf(settings), entryFor(repositories, repository)),
     folder: join(dataDir, "pushes"),
   };
   keep(await startControl(control, settings.FACTORY_SWEEP_SECONDS * 1000));
@@ -159,16 +231,17 @@ async function startParts(
   keep(server);
   if (!settings.WEBHOOK_SECRET)
     log.warn("WEBHOOK_SECRET is not set: no delivery is accepted, and only the sweep finds work");
-  log.info({ url: server.url, sandbox: sandbox.kind, dataDir }, "Factory is ready");
+  return server.url;
 }
 
-function sandboxFor({ settings, secretPaths }: Configuration): Promise<Sandbox> {
+function sandboxFor({ settings, secretPaths, dataDir }: Configuration): Promise<Sandbox> {
   return chooseSandbox({
     kind: settings.FACTORY_SANDBOX,
-    image: settings.FACTORY_IMAGE,
+    image: settings.FACTORY_IMAGE ?? DEFAULT_IMAGE,
     containerCli: settings.FACTORY_CONTAINER_CLI,
     containerRuntime: settings.FACTORY_CONTAINER_RUNTIME,
     limits: { memoryMb: settings.FACTORY_MEMORY_MB, processes: settings.FACTORY_MAX_PROCESSES },
     secretPaths,
+    folder: dataDir,
   });
 }

@@ -46,8 +46,8 @@ export class BareEngine {
       resultSchema,
       readOnly: agent === "reviewer",
       env: {},
-      hosts: [],
-      limits: { usd: 10, timeoutMs: 30_000, silenceMs: 30_000 },
+      egress: { hosts: [] },
+      limits: { timeoutMs: 30_000, silenceMs: 30_000 },
       signal: this.#closing.signal,
     });
     const first = requests[next];

@@ -1,9 +1,11 @@
 /** Gathers the settings from the environment and `.env`, and the private key that they name. */
+
 import { createPrivateKey } from "node:crypto";
 import { readFile } from "node:fs/promises";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { parse } from "dotenv";
+import { type RepositorySettings, readRepositorySettings, secretsOf } from "../core/repository-settings.ts";
 import { type Configuration, readSettings, type Settings } from "../core/settings.ts";
 
 export async function readConfiguration(): Promise<Configuration> {
@@ -17,19 +19,19 @@ export async function readConfiguration(): Promise<Configuration> {
   const settings = readSettings({ ...fromFile, ...Object.fromEntries(fromEnvironment) });
   const privateKey = await readPrivateKey(settings);
   const dataDir = pathOf(settings.FACTORY_DATA_DIR ?? "~/.local/share/factory");
-  const redisPassword = settings.REDIS_URL && new URL(settings.REDIS_URL).password;
+  const repositories = await readRepositories(settings.FACTORY_REPOSITORIES_PATH);
+  const passwords = [settings.REDIS_URL, settings.FACTORY_UPSTREAM_PROXY].map(
+    (url) => url && new URL(url).password,
+  );
+  const keys = [privateKey, settings.WEBHOOK_SECRET, settings.ANTHROPIC_API_KEY, settings.OPENAI_API_KEY];
+  const files = [settings.PRIVATE_KEY_PATH, settings.FACTORY_REPOSITORIES_PATH];
   return {
     settings,
     dataDir,
     privateKey,
-    secrets: [privateKey, settings.WEBHOOK_SECRET, settings.ANTHROPIC_API_KEY, redisPassword].filter(
-      (value) => !!value,
-    ) as string[],
-    secretPaths: [
-      dataDir,
-      envFile,
-      ...(settings.PRIVATE_KEY_PATH ? [pathOf(settings.PRIVATE_KEY_PATH)] : []),
-    ],
+    repositories,
+    secrets: [...keys, ...passwords, ...secretsOf(repositories)].filter((value): value is string => !!value),
+    secretPaths: [dataDir, envFile, ...files.flatMap((path) => (path ? [pathOf(path)] : []))],
   };
 }
 
@@ -51,5 +53,13 @@ async function readPrivateKey({ PRIVATE_KEY, PRIVATE_KEY_PATH = "" }: Settings):
     throw new Error(
       `${name} does not give the App's private key, the .pem file from GitHub: ${(error as Error).message}`,
     );
+  }
+}
+
+async function readRepositories(path: string | undefined): Promise<RepositorySettings> {
+  try {
+    return readRepositorySettings(path ? await readFile(pathOf(path), "utf8") : "");
+  } catch (error) {
+    throw new Error(`FACTORY_REPOSITORIES_PATH cannot be used. ${(error as Error).message}`);
   }
 }

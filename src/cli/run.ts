@@ -10,11 +10,16 @@ export async function runUntilStopped(role: Role): Promise<void> {
     level: configuration.settings.LOG_LEVEL,
     hooks: { streamWrite: (line) => redact(line, configuration.secrets) },
   });
-  // The listeners stay, because under `npm start` one Ctrl-C arrives twice.
+  // SIGTERM lets live runs finish, and SIGINT does not. The listeners stay: under `npm start`, one Ctrl-C comes twice.
+  const impatience = new AbortController();
+  process.on("SIGINT", () => impatience.abort());
   const signalled = new Promise<string>((resolve) => {
     for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, resolve);
   });
   const app = await startApp(role, configuration, log);
   log.info({ signal: await signalled }, "Factory is stopping");
+  const timer = setTimeout(() => impatience.abort(), configuration.settings.FACTORY_DRAIN_SECONDS * 1000);
+  await app.drain(impatience.signal);
+  clearTimeout(timer);
   await app.stop();
 }

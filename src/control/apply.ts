@@ -34,6 +34,11 @@ export async function apply(
       );
       return { kind: "access", writers: Object.fromEntries(answers) };
     }
+    case "take-place":
+      return {
+        kind: "place",
+        granted: await parts.places.take(snapshot.record.item, action.rank, action.cap),
+      };
     case "read-usual-checks":
       return { kind: "usual-checks", names: await readUsualChecks(target, action.base) };
     case "read-ci": {

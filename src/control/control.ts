@@ -1,9 +1,13 @@
 /** Runs the reconciler and the sweep. */
+
 import { rm } from "node:fs/promises";
+import { setTimeout as sleep } from "node:timers/promises";
 import type { Hint } from "../adapters/store/queues.ts";
+import { ENGINES } from "../core/model/run.ts";
 import { wakeIfDue, wakeIfKnown, wakeWatchers } from "./hints.ts";
 import type { ControlParts } from "./parts.ts";
 import { Reconciler } from "./reconcile.ts";
+import { runsWatch, WATCH_MS } from "./runs-watch.ts";
 import { sweep, wakeDue } from "./sweep.ts";
 
 /** Reconciles mostly wait for GitHub, which allows 100 requests at once. */
@@ -31,7 +35,7 @@ export async function startControl(parts: ControlParts, sweepMs: number): Promis
 
   await Promise.all([ledger.bornAt(), rm(parts.folder, { recursive: true, force: true })]);
   // A restart is how an operator brings in a new key or new limits.
-  await runs.resumeEngines("claude", "command");
+  await runs.resumeEngines(...ENGINES);
   await wakeDue(parts, Number.MAX_SAFE_INTEGER);
   const consumers = [
     queues.consume("items", RECONCILES_AT_ONCE, (item) => reconciler.reconcile(item)),
@@ -39,10 +43,18 @@ export async function startControl(parts: ControlParts, sweepMs: number): Promis
   ];
   await queues.hint({ kind: "sweep" });
   // Not a job scheduler: that would live in Redis, and an emptied Redis is when the sweep matters most.
-  const timer = setInterval(() => void queues.hint({ kind: "sweep" }).catch(() => {}), sweepMs);
+  const stopping = new AbortController();
+  /** Each turn waits for the last, so nothing piles up while Redis is away. */
+  async function repeat(everyMs: number, task: () => Promise<void>): Promise<void> {
+    while (await sleep(everyMs, true, { signal: stopping.signal }).catch(() => false)) {
+      await task().catch((err) => stopping.signal.aborted || log.warn({ err }, "A periodic task failed"));
+    }
+  }
+  void repeat(sweepMs, () => queues.hint({ kind: "sweep" }));
+  void repeat(WATCH_MS, runsWatch(parts));
   return {
     async stop() {
-      clearInterval(timer);
+      stopping.abort();
       await Promise.all(consumers.map((consumer) => consumer.close()));
     },
   };

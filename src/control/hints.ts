@@ -21,3 +21,14 @@ export async function wakeIfKnown(parts: ControlParts, item: ItemRef): Promise<v
 export async function wakeIfDue({ ledger, queues }: ControlParts, item: ItemRef, at: number): Promise<void> {
   if ((await ledger.dueAt(item)) === at) await queues.wake(item);
 }
+
+/** Those who wait under the cap on work in progress, as far as there are free places. */
+export async function wakeNextInTurn(
+  { places, queues }: ControlParts,
+  repository: RepositoryRef,
+  cap: number,
+): Promise<void> {
+  await Promise.all(
+    (await places.next(repository.id, cap)).map((number) => queues.wake({ repository, number })),
+  );
+}

@@ -3,9 +3,13 @@ import type { Mirrors } from "../adapters/git/mirrors.ts";
 import type { GitHub } from "../adapters/github/github.ts";
 import type { Observer } from "../adapters/github/observe.ts";
 import type { Ledger } from "../adapters/store/ledger.ts";
+import type { Places } from "../adapters/store/places.ts";
+import type { Presence } from "../adapters/store/presence.ts";
 import type { Queues } from "../adapters/store/queues.ts";
 import type { Registry } from "../adapters/store/registry.ts";
 import type { RunStore } from "../adapters/store/runs.ts";
+import type { Slots } from "../adapters/store/slots.ts";
+import type { SpendStore } from "../adapters/store/spend.ts";
 import type { Snapshot } from "../core/model/decision.ts";
 
 /** What the reconciler and the sweep work with. */
@@ -17,7 +21,13 @@ export interface ControlParts {
   runs: RunStore;
   queues: Queues;
   mirrors: Mirrors;
-  policy: Pick<Snapshot, "limits" | "workflows" | "engine">;
+  slots: Slots;
+  places: Places;
+  presence: Presence;
+  spend: SpendStore;
+  policy: Pick<Snapshot, "workflows" | "engine">;
+  /** By `owner/name`. */
+  limitsOf(repository: string): Snapshot["limits"];
   /** For the scratch repositories that pushes are made from. */
   folder: string;
   secrets: string[];

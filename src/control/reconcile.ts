@@ -6,6 +6,7 @@
  * - Accepted race: a person may act between our read and our write. Pushes are never forced and merges
  *   name their commit, so that costs a stale comment at worst.
  */
+
 import { isDeepStrictEqual } from "node:util";
 import { ifOutOfReach, Unavailable } from "../adapters/github/errors.ts";
 import { lineOf, type StoredItem } from "../adapters/store/ledger.ts";
@@ -19,6 +20,7 @@ import { type ItemRef, itemKey } from "../core/model/work.ts";
 import { issueOfBranch, REVIEW_CHECK } from "../core/names.ts";
 import { apply } from "./apply.ts";
 import { enrol, refOf } from "./enrol.ts";
+import { wakeNextInTurn } from "./hints.ts";
 import type { ControlParts } from "./parts.ts";
 
 /** Far more than any item needs. It turns a fault in the rules into an error, not a spin. */
@@ -67,6 +69,7 @@ class Visit {
   /** As the job names it, which may be under a newer installation than the record does. */
   readonly #asked: ItemRef;
   #stored: StoredItem;
+  #inProgressCap = 0;
   /** From the last decision. */
   wakeAt: number | null = null;
 
@@ -81,15 +84,19 @@ class Visit {
     const { ledger, log } = this.#parts;
     const item = this.#asked;
     this.#stored = (await ledger.load(item)) ?? this.#stored;
+    await this.#repeatCancels(this.#stored.record);
     const [owner] = await ledger.watchers(item.repository.id, topic.pull(item.number));
     let snapshot = owner ? await this.#handOverTo(owner) : await this.#observe({ wholeThread: false }, {});
-    if (snapshot) await this.#resumeRuns(snapshot);
 
     for (let decisions = 0; snapshot; decisions++) {
       if (decisions === MAX_DECISIONS) throw new Error("The item does not settle.");
       const decision = decide(snapshot, Date.now());
       this.wakeAt = decision.wakeAt;
       await this.#store(decision.record, decision.orders);
+      if (decision.orders.length > 0) {
+        snapshot = await this.#dispatch({ ...snapshot, record: decision.record }, decision.orders);
+        continue;
+      }
       if (decision.actions.length === 0) {
         log.debug({ status: decision.status }, "An item settled");
         return decision.wakeAt ?? (decision.record.runs.length > 0 ? Date.now() + RUN_CHECK_MS : null);
@@ -109,6 +116,16 @@ class Visit {
     const away = now - (record.parkedAt ?? now);
     const matters = record.work !== null && !record.work.ended && away < GIVE_UP_MS;
     return matters ? now + Math.max(away, LONGEST_RETRY_MS) : null;
+  }
+
+  /** What is shown next depends on whether the new runs could begin. */
+  async #dispatch(snapshot: Snapshot, orders: RunOrder[]): Promise<Snapshot> {
+    const { slots, runs } = this.#parts;
+    await slots.dispatch(orders.map(({ id }) => id));
+    const states = { ...snapshot.runs };
+    for (const { id } of orders)
+      states[id] = { state: (await runs.state(id)).state === "waiting" ? "waiting" : "queued" };
+    return { ...snapshot, runs: states };
   }
 
   async #act(decided: Snapshot, { actions }: Decision): Promise<Snapshot | null> {
@@ -146,12 +163,22 @@ class Visit {
     const issue = github.kind === "pull" && github.pull?.ours ? issueOfBranch(github.pull.branch) : undefined;
     if (issue) return this.#handOverTo(issue);
 
-    const [enginePauses, ...states] = await Promise.all([
+    const limits = this.#parts.limitsOf(github.repository.name);
+    this.#inProgressCap = limits.inProgress;
+    const payer = {
+      item: itemKey(item),
+      repositoryId: repository.id,
+      installationId: repository.installationId,
+    };
+    const [enginePauses, spentToday, ...states] = await Promise.all([
       runs.enginePauses(),
+      this.#parts.spend.totals(payer),
       ...record.runs.map(async ({ id }) => [id, await runs.state(id)] as const),
     ]);
     return {
       ...policy,
+      limits,
+      spentToday,
       github,
       record: { ...record, item },
       runs: Object.fromEntries(states),
@@ -162,6 +189,7 @@ class Visit {
       pullOwners: adopting ? await ledger.watchers(repository.id, topic.pull(adopting)) : [],
       writers,
       ciEvidence: null,
+      placeRefused: false,
     };
   }
 
@@ -171,12 +199,9 @@ class Visit {
     return null;
   }
 
-  /** The last process may have died between recording a run, or its end, and telling the queue. */
-  async #resumeRuns({ record, runs }: Snapshot): Promise<void> {
-    for (const { id, cancelled } of record.runs) {
-      if (cancelled) await this.#parts.runs.cancel(id);
-      if (runs[id]?.state === "queued") await this.#parts.queues.run(id);
-    }
+  /** The last process may have died between recording that a run must end and telling it. */
+  async #repeatCancels({ runs }: ItemRecord): Promise<void> {
+    for (const { id, cancelled } of runs) if (cancelled) await this.#parts.runs.cancel(id);
   }
 
   async #store(record: ItemRecord, orders: RunOrder[]): Promise<void> {
@@ -184,13 +209,14 @@ class Visit {
     const before = this.#stored.record;
     if (isDeepStrictEqual(before, record)) return;
     this.#stored = await ledger.save(this.#stored, record, orders);
-    await Promise.all(orders.map(({ id }) => queues.run(id)));
     for (const { id, cancelled } of record.runs) {
       if (!cancelled || before.runs.some((run) => run.id === id && run.cancelled)) continue;
       await runs.cancel(id);
       // A run that never began has ended by now, and no worker may be free to say so.
       if ((await runs.state(id)).state === "finished") await queues.wake(record.item);
     }
+    if (before.place && !record.place)
+      await wakeNextInTurn(this.#parts, record.item.repository, this.#inProgressCap);
     const left = lineOf(before);
     const next =
       left !== null && left !== lineOf(record) ? await ledger.line(record.item.repository.id, left) : null;

@@ -12,7 +12,7 @@ import { topic } from "../core/model/topics.ts";
 import type { RepositoryRef } from "../core/model/work.ts";
 import { isFactoryLabel } from "../core/names.ts";
 import { enrol, refOf } from "./enrol.ts";
-import { wakeIfKnown, wakeWatchers } from "./hints.ts";
+import { wakeIfKnown, wakeNextInTurn, wakeWatchers } from "./hints.ts";
 import type { ControlParts } from "./parts.ts";
 
 /** GitHub's lists lag a little, and its times are whole seconds. */
@@ -99,6 +99,7 @@ async function sweepRepository(
   const target = targetOf(github.api(installationId), repository, listed.full_name);
   if (mark?.pushedAt !== listed.pushed_at) await wakeIfBranchesMoved(parts, target);
 
+  await wakeNextInTurn(parts, repository, parts.limitsOf(listed.full_name).inProgress);
   const from = mark?.readUpTo ?? since;
   const changed = await listChanged(target, from);
   for (const item of changed) {

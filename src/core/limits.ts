@@ -3,6 +3,14 @@ export interface Limits {
   runUsd: number;
   itemUsd: number;
   itemRuns: number;
+  /** For a UTC day: the installation's, and this repository's share of it. */
+  dayUsd: number;
+  repositoryDayUsd: number | null;
+  /** Live runs, across workers. */
+  allRuns: number | null;
+  repositoryRuns: number | null;
+  /** Items on one board that are being built or wait to be merged. */
+  inProgress: number;
   /** How long a commit may go without any check before it counts as having no CI. */
   ciGraceMs: number;
   /** How long an expected check may take to appear. */
@@ -24,3 +32,4 @@ export const WAITING_ERRANDS = 5;
 /** GitHub takes 65,536 characters in a body and 65,535 bytes in a check. The rest is for our own lines. */
 export const BODY_BYTES = 60_000;
 export const BUNDLE_BYTES = 50 * 1024 * 1024;
+export const WARN_AT = 0.8;

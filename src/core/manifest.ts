@@ -176,8 +176,7 @@ export const manifestSchema = z.strictObject({
   review: oneOf("requested", "all").default("requested"),
   checks: z.array(text).optional(),
   "trusted-reviewers": z.array(account).default([]),
-  // Becomes `engine.optional()` once a run order can name Codex.
-  engine: oneOf("claude", "command").optional(),
+  engine: engine.optional(),
   engines: z.record(agentName, engine).default({}),
   models: z.record(agentName, argument).default({}),
   image: argument.optional(),

@@ -1,6 +1,8 @@
 /** The operator's settings. A test keeps docs/configuration.md in step with them. */
+
 import { z } from "zod";
 import type { Limits } from "./limits.ts";
+import type { RepositorySettings } from "./repository-settings.ts";
 import { closest } from "./suggest.ts";
 
 const text = z.string({ error: "must be set" });
@@ -9,6 +11,13 @@ const url = z
   .overwrite((value) => value.replace(/\/+$/, ""));
 const amount = z.coerce.number({ error: "must be a number" }).positive("must be above 0");
 const whole = amount.int("must be a whole number");
+
+const list = text.transform((value) =>
+  value
+    .toLowerCase()
+    .split(/[\s,]+/)
+    .filter(Boolean),
+);
 
 function oneOf<const Values extends readonly [string, ...string[]]>(...values: Values) {
   return z
@@ -34,11 +43,13 @@ export const settingsSchema = z.object({
   LOG_LEVEL: oneOf("debug", "info", "warn", "error", "silent").default("info"),
   ANTHROPIC_API_KEY: text.optional(),
   ANTHROPIC_BASE_URL: url.default("https://api.anthropic.com"),
+  OPENAI_API_KEY: text.optional(),
+  OPENAI_BASE_URL: url.default("https://api.openai.com/v1"),
   FACTORY_DATA_DIR: text.optional(),
-  FACTORY_ENGINE: oneOf("claude", "command").default("claude"),
+  FACTORY_ENGINE: oneOf("claude", "codex", "command").default("claude"),
   FACTORY_AGENT_COMMAND: text.optional(),
   FACTORY_SANDBOX: oneOf("container", "bubblewrap").optional(),
-  FACTORY_IMAGE: text.default("node:24"),
+  FACTORY_IMAGE: text.optional(),
   FACTORY_CONTAINER_CLI: text.optional(),
   FACTORY_CONTAINER_RUNTIME: text.optional(),
   FACTORY_MEMORY_MB: whole.default(4096),
@@ -47,7 +58,16 @@ export const settingsSchema = z.object({
     .number({ error: "must be a number" })
     .min(0, "must be 0 at least")
     .default(20_480),
-  FACTORY_MAX_RUNS: whole.default(4),
+  FACTORY_MAX_RUNS: whole.optional(),
+  FACTORY_WORKER_RUNS: whole.optional(),
+  FACTORY_REPOSITORY_RUNS: whole.optional(),
+  FACTORY_MAX_IN_PROGRESS: whole.default(10),
+  FACTORY_DRAIN_SECONDS: amount.max(86_400, "must be 86400 at most").default(60),
+  FACTORY_REPOSITORIES_PATH: text.optional(),
+  FACTORY_NETWORK: list.default(["*"]),
+  FACTORY_PRIVATE_HOSTS: list.optional(),
+  FACTORY_UPSTREAM_PROXY: z.url({ protocol: /^http$/, error: "must be an http:// URL" }).optional(),
+  FACTORY_DAY_USD: amount.default(100),
   FACTORY_RUN_USD: amount.default(10),
   FACTORY_RUN_MINUTES: amount.max(1440, "must be 1440 at most").default(60),
   FACTORY_SILENCE_MINUTES: amount.max(1440, "must be 1440 at most").default(15),
@@ -106,6 +126,11 @@ export function limitsOf(settings: Settings): Limits {
     runUsd: settings.FACTORY_RUN_USD,
     itemUsd: settings.FACTORY_ISSUE_USD,
     itemRuns: settings.FACTORY_ISSUE_RUNS,
+    dayUsd: settings.FACTORY_DAY_USD,
+    repositoryDayUsd: null,
+    allRuns: settings.FACTORY_MAX_RUNS ?? null,
+    repositoryRuns: settings.FACTORY_REPOSITORY_RUNS ?? null,
+    inProgress: settings.FACTORY_MAX_IN_PROGRESS,
     ciGraceMs: settings.FACTORY_CI_GRACE_SECONDS * 1000,
     ciStartMs: settings.FACTORY_CI_START_MINUTES * MINUTE_MS,
     ciFinishMs: settings.FACTORY_CI_FINISH_MINUTES * MINUTE_MS,
@@ -118,6 +143,7 @@ export interface Configuration {
   settings: Settings;
   dataDir: string;
   privateKey: string;
+  repositories: RepositorySettings;
   /** Values to keep out of logs, results and diffs. */
   secrets: string[];
   /** Files and folders to keep out of sandboxes. */

@@ -1,7 +1,7 @@
 /** What a repository says about how to work in it. Read from trusted commits, never from an agent's work. */
 import type { Commands } from "../core/manifest.ts";
 import { shorten } from "../core/text/shorten.ts";
-import { detectStack } from "./stacks.ts";
+import { detectStack, type RepositoryFiles } from "./stacks.ts";
 
 export interface CommitReader {
   list(commit: string, ...folders: string[]): Promise<string[]>;
@@ -15,7 +15,8 @@ export interface Conventions {
   recentSubjects: string[];
 }
 
-export interface Toolchain {
+export interface Stack {
+  files: RepositoryFiles;
   detected: Commands;
   registries: string[];
   /** What the repository uses and a checkout does not have. */
@@ -49,15 +50,16 @@ export async function readConventions(reader: CommitReader, commit: string): Pro
   };
 }
 
-export async function readToolchain(reader: CommitReader, commit: string): Promise<Toolchain> {
+export async function readStack(reader: CommitReader, commit: string): Promise<Stack> {
   const names = await reader.list(commit, ".");
+  const files = { names, read: (path: string) => reader.read(commit, path) };
   const [{ commands, registries }, attributes] = await Promise.all([
-    detectStack({ names, read: (path) => reader.read(commit, path) }),
+    detectStack(files),
     names.includes(".gitattributes") ? reader.read(commit, ".gitattributes") : undefined,
   ]);
   const lacks = [
     ...(names.includes(".gitmodules") ? ["submodules"] : []),
     ...(attributes?.includes("filter=lfs") ? ["the contents of Git LFS files"] : []),
   ];
-  return { detected: commands, registries, lacks };
+  return { files, detected: commands, registries, lacks };
 }

@@ -26,13 +26,13 @@ export async function runGate(
 ): Promise<GateOutcome> {
   const steps: StepReport[] = [];
   for (const [step, command] of stepsOf(commands)) {
-    const { passed, output, seconds } = await execute(step, command);
+    const { passed, output, seconds, cached } = await execute(step, command);
     const onBaseToo = !passed && !(await passesOnBase(step));
     // Without `setup`, no later step would mean anything.
     if (!passed && (!onBaseToo || step === "setup")) {
       return { passed: false, failure: { kind: "gate", step, command, output }, onBaseToo };
     }
-    steps.push({ step, command, seconds, result: passed ? "passed" : "fails-on-base" });
+    steps.push({ step, command, seconds, result: cached ? "reused" : passed ? "passed" : "fails-on-base" });
   }
   return { passed: true, steps };
 }

@@ -1,6 +1,6 @@
 // Works out a repository's commands from the files at its top level. Each runs by `sh -c` in the
 // checkout, with a writable $HOME that the steps share, and with no network but the stack's registries.
-import { COMMAND_NAMES, type Commands, type Manifest } from "../core/manifest.ts";
+import { COMMAND_NAMES, type Commands } from "../core/manifest.ts";
 import { go } from "./stacks/go.ts";
 import { maven } from "./stacks/maven.ts";
 import { node } from "./stacks/node.ts";
@@ -27,15 +27,4 @@ export async function detectStack(files: RepositoryFiles): Promise<Detected> {
     commands,
     registries: stacks.flatMap((stack) => stack.registries),
   };
-}
-
-/** The manifest wins step by step, `false` there switches a step off, and detection fills the rest. */
-export function resolveCommands(manifest: Pick<Manifest, "commands">, detected: Commands): Commands {
-  const commands: Commands = {};
-  for (const name of COMMAND_NAMES) {
-    const command = manifest.commands[name] ?? detected[name];
-    // A shell reports only its last line, so a failure on an earlier one would pass the gate.
-    if (command) commands[name] = command.includes("\n") ? `set -e\n${command}` : command;
-  }
-  return commands;
 }

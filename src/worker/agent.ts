@@ -1,7 +1,10 @@
 /** Calls an engine, and checks what comes back. */
+
 import { z } from "zod";
+import { WARN_AT } from "../core/limits.ts";
 import { ANSWERS } from "../core/model/answers.ts";
 import type { AgentOrder, RunEnding } from "../core/model/run.ts";
+import { itemKey } from "../core/model/work.ts";
 import { redact } from "../core/text/secrets.ts";
 import { shorten } from "../core/text/shorten.ts";
 import * as say from "../core/wording/runs.ts";
@@ -28,26 +31,44 @@ export async function askAgent<Kind extends AgentOrder["kind"]>(
   if (pause && pause.until > Date.now())
     return { ending: { kind: "delayed", by: "engine", cause: pause.cause } };
 
+  const { item, task, caps } = order;
+  const said = [task.body, ...task.notes.map(({ body }) => body), order.question?.body].join("\n");
+  const { images, leftOut } = await job.attachments(item, said, job.signal);
+  const payer = {
+    item: itemKey(item),
+    repositoryId: item.repository.id,
+    installationId: item.repository.installationId,
+  };
   const end = await job.engines[order.engine].run({
     box: workspace.box,
     agent: order.agent,
     instructions,
-    prompt,
+    prompt: leftOut > 0 ? `${prompt}\n\n${say.imagesLeftOut(leftOut)}` : prompt,
+    images,
+    scratchFolder: job.folder,
+    meter: job.spend.meter({ ...payer, run: order.id, caps }),
     resultSchema: z.toJSONSchema(ANSWERS[kind], { io: "input" }),
     readOnly: kind !== "change",
     model: order.manifest.models[order.agent],
     env: environmentOf(job),
     egress: kind === "change" ? job.egress : { hosts: [] },
-    limits: { usd: order.maxUsd, timeoutMs: times.runMs, silenceMs: times.silenceMs },
+    limits: { timeoutMs: times.runMs, silenceMs: times.silenceMs },
     signal: job.signal,
   });
-  job.spend.usd = end.usd;
+  for (const host of end.refusedHosts ?? []) job.refusedHosts.add(host);
+  const { dayUsd } = await job.spend.totals(payer);
+  if (end.usd >= WARN_AT * caps.runUsd)
+    job.log.warn({ usd: end.usd, cap: caps.runUsd }, "A run came near its cap");
+  if (dayUsd >= WARN_AT * caps.dayUsd)
+    job.log.warn({ usd: dayUsd, cap: caps.dayUsd }, "Today's spend is near its cap");
   switch (end.kind) {
     case "cancelled":
       return { ending: { kind: "cancelled" } };
     case "failed":
       return { ending: { kind: "crashed", cause: redact(end.cause, job.secrets) } };
     case "over-limit":
+      if (end.cap === "day" || end.cap === "repository-day")
+        return { ending: { kind: "delayed", by: "day-cap", cause: end.cause } };
       return { ending: { kind: "blocked", cause: say.overLimit(end.cause), output: "" } };
     case "engine-down": {
       const failures = (pause?.failures ?? 0) + 1;

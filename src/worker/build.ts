@@ -1,12 +1,14 @@
 /** A run of an agent that changes the code. */
+import { missingPrograms, sayMissingPrograms } from "../adapters/sandbox/toolchains.ts";
 import type { AgentOrder, RunEnding } from "../core/model/run.ts";
 import type { Conflict } from "../core/model/work.ts";
 import * as say from "../core/wording/runs.ts";
 import { builderPrompt } from "../playbook/prompt.ts";
+import { programsOf } from "../playbook/toolchain-programs.ts";
 import { askAgent } from "./agent.ts";
 import { adoptCommits } from "./commits.ts";
 import { type Done, type Job, startOf } from "./job.ts";
-import { Workspace } from "./workspace.ts";
+import { environmentOf, Workspace } from "./workspace.ts";
 
 export async function build(job: Job<AgentOrder>): Promise<Done> {
   const { order, commands } = job;
@@ -19,6 +21,13 @@ export async function build(job: Job<AgentOrder>): Promise<Done> {
       ending: { kind: "blocked", cause: say.setupFailed(commands.setup, job.lacks), output: setupFailure },
     };
   }
+  // Once there is work, it may be the work that brings a program, or takes it away.
+  const absent =
+    start === order.base.commit
+      ? await missingPrograms(workspace.box, programsOf(commands), { env: environmentOf(job) })
+      : [];
+  if (absent.length > 0)
+    return { ending: { kind: "blocked", cause: sayMissingPrograms(job.sandbox.kind, absent), output: "" } };
   const conflict = order.feedback.find((feedback) => feedback.kind === "conflict");
   if (conflict) await workspace.beginMerge(conflict.with);
 

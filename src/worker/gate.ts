@@ -1,30 +1,38 @@
 /** A gate run: merge in what is new, check the diff on the host, and run the commands on that very tree. */
+
+import { isDeepStrictEqual } from "node:util";
 import type { ChangedFile } from "../core/diff.ts";
 import type { GateOrder } from "../core/model/run.ts";
 import type { GateReport, StepReport } from "../core/model/work.ts";
 import { findTampering, isTestFile } from "../core/tampering.ts";
 import { redact } from "../core/text/secrets.ts";
 import * as say from "../core/wording/runs.ts";
+import { commandsFor } from "../playbook/commands.ts";
 import { baseTester, type Executor, runGate } from "../playbook/gate.ts";
 import { addedSecret, editsWorkflows, protectedPaths, reasonToRefuse } from "../playbook/inspect.ts";
 import { commitAsFactory } from "./commits.ts";
 import { type Done, Ended, type Job, startOf } from "./job.ts";
 import { Workspace } from "./workspace.ts";
 
-export async function gate(job: Job<GateOrder>): Promise<Done> {
-  const { order, scratch, commands } = job;
+export async function gate(whole: Job<GateOrder>): Promise<Done> {
+  const { order, scratch } = whole;
   const base = order.base.commit;
   const merged = await mergeIn(
-    job,
-    await onCurrentHistory(job),
+    whole,
+    await onCurrentHistory(whole),
     order.asItIs ? [order.head] : [order.head, base],
   );
   const fork = order.asItIs ? await scratch.mergeBase(base, merged) : base;
+  const reached = order.manifest.packages.length > 0 ? await scratch.changedPaths(fork, merged) : undefined;
+  const commands = commandsFor(order.manifest, whole.detected, reached);
+  const job = { ...whole, commands };
   let work = await inspect(job, merged, fork);
   let steps: StepReport[] = [];
 
   if (!order.asItIs) {
-    const passes = { ...order.baseHealth?.passes };
+    const passes = isDeepStrictEqual(order.baseHealth?.commands, commands)
+      ? { ...order.baseHealth?.passes }
+      : {};
     const open = lazily(() => Workspace.open(job, "work", work.tip));
     const openBase = lazily(() => Workspace.open(job, "base", base));
     const execute: Executor = async (step, command) => {
@@ -46,7 +54,7 @@ export async function gate(job: Job<GateOrder>): Promise<Done> {
           },
         };
       return {
-        ending: { kind: "gate-failed", feedback: failure, baseHealth: { commit: base, passes } },
+        ending: { kind: "gate-failed", feedback: failure, baseHealth: { commit: base, commands, passes } },
         tip: work.tip,
       };
     }
@@ -128,8 +136,9 @@ async function keepFormatting(
 ): Promise<string | undefined> {
   let formatted = await workspace.collect("Format", "tracked");
   if (!formatted) return undefined;
-  const files = await job.scratch.diff(tip, formatted, { everything: true });
-  const offLimits = files.map(({ path }) => path).filter(protectedPaths(job.order.manifest));
+  const offLimits = (await job.scratch.changedPaths(tip, formatted)).filter(
+    protectedPaths(job.order.manifest),
+  );
   if (offLimits.length > 0) {
     await workspace.takeFrom(tip, offLimits);
     formatted = await workspace.collect("Format", "tracked");
@@ -146,7 +155,7 @@ async function reportOn(
   fork: string,
   steps: StepReport[],
 ): Promise<GateReport> {
-  const { scratch, order, commands } = job;
+  const { scratch, order } = job;
   const files = await scratch.diff(fork, tip);
   const cleanUpdate = order.unpublished === null && edits.length === 0;
   const justAnUpdate = cleanUpdate && tip !== order.head;
@@ -162,7 +171,11 @@ async function reportOn(
     steps,
     lacks: job.lacks,
     editsWorkflows: editsWorkflows(edits),
-    tampering: await findTampering(files, Object.values(commands), read),
+    tampering: await findTampering(
+      files,
+      Object.values(commandsFor(order.manifest, job.detected, undefined)),
+      read,
+    ),
     newTests: testsPass && !justAnUpdate ? await tryTestsOnBase(job, tip, files) : null,
   };
 }

@@ -1,13 +1,18 @@
 /** What one run has to work with. */
+
 import type { Logger } from "pino";
 import type { Engines } from "../adapters/engines/engines.ts";
 import type { Mirrors } from "../adapters/git/mirrors.ts";
 import type { Scratch } from "../adapters/git/scratch.ts";
+import type { Attachments } from "../adapters/github/attachments.ts";
 import type { Egress, Proxies } from "../adapters/proxy/proxy.ts";
 import type { Sandbox } from "../adapters/sandbox/sandbox.ts";
+import type { HostTools, Provided } from "../adapters/sandbox/toolchains.ts";
 import type { RunStore } from "../adapters/store/runs.ts";
+import type { SpendStore } from "../adapters/store/spend.ts";
 import type { Commands } from "../core/manifest.ts";
 import type { RunEnding, RunOrder } from "../core/model/run.ts";
+import type { ItemRef } from "../core/model/work.ts";
 import type { Conventions } from "../playbook/conventions.ts";
 import type { Library } from "../playbook/library.ts";
 import type { WarmCache } from "./warm/cache.ts";
@@ -19,7 +24,14 @@ export interface WorkerParts {
   mirrors: Mirrors;
   warm: WarmCache;
   runs: RunStore;
+  spend: SpendStore;
+  hostTools: HostTools;
+  /** `FACTORY_IMAGE`, if it is set. */
+  operatorImage: string | undefined;
   library: Library;
+  /** What the operator allows a repository's sandboxes, by `owner/name`. */
+  networkOf(repository: string): { ceiling: string[]; credentials: NonNullable<Egress["credentials"]> };
+  attachments(item: ItemRef, text: string, signal: AbortSignal): Promise<Attachments>;
   /** The operator's own, to keep out of results and diffs. */
   secrets: string[];
   times: { runMs: number; silenceMs: number; commandMs: number };
@@ -36,11 +48,12 @@ export interface Job<Order extends RunOrder = RunOrder> extends WorkerParts {
   /** Commits on GitHub that the work builds on. */
   published: string[];
   conventions: Conventions;
+  detected: Commands;
   commands: Commands;
   egress: Egress;
   lacks: string[];
-  /** Set as soon as it is known, so that it counts however the run ends. */
-  spend: { usd: number };
+  tools: Provided;
+  refusedHosts: Set<string>;
 }
 
 export interface Done {

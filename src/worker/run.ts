@@ -1,19 +1,19 @@
 /** One run, from its order to a result. It never throws: whatever goes wrong is a result too. */
-import { join } from "node:path";
-import { LRUCache } from "lru-cache";
+
 import { TooMuchOutput } from "../adapters/git/git.ts";
 import { FetchFailed } from "../adapters/git/mirrors.ts";
+import { Unavailable } from "../adapters/github/errors.ts";
 import { SandboxError } from "../adapters/sandbox/sandbox.ts";
+import { ServiceError } from "../adapters/sandbox/services.ts";
 import { BUNDLE_BYTES } from "../core/limits.ts";
 import type { RunEnding, RunOrder, RunResult } from "../core/model/run.ts";
 import { redact } from "../core/text/secrets.ts";
 import { keepEnd } from "../core/text/shorten.ts";
 import * as say from "../core/wording/runs.ts";
-import { type Conventions, readConventions, readToolchain, type Toolchain } from "../playbook/conventions.ts";
-import { resolveCommands } from "../playbook/stacks.ts";
 import { build } from "./build.ts";
 import { gate } from "./gate.ts";
 import { type Done, Ended, type Job, type WorkerParts } from "./job.ts";
+import { type Leftovers, type Place, Preparer } from "./prepare.ts";
 import { reply, review } from "./read.ts";
 
 export interface Finished {
@@ -21,75 +21,41 @@ export interface Finished {
   bundle?: Uint8Array;
 }
 
-type Place = Pick<Job, "owner" | "folder" | "signal" | "log">;
-
+type Attempt = Pick<RunResult, "ending"> & Partial<Pick<RunResult, "commits">> & Pick<Finished, "bundle">;
 export class Runner {
   readonly #parts: WorkerParts;
-  /** By repository and commits, which never change. */
-  readonly #studied = new LRUCache<string, [Conventions, Toolchain]>({ max: 200 });
+  readonly #preparer: Preparer;
 
   constructor(parts: WorkerParts) {
     this.#parts = parts;
+    this.#preparer = new Preparer(parts);
   }
 
   async run(order: RunOrder, place: Place): Promise<Finished> {
-    const spend = { usd: 0 };
+    const leftovers: Leftovers = { stops: [], refusedHosts: new Set() };
+    const { ending, commits = null, bundle } = await this.#attempt(order, place, leftovers);
+    await Promise.allSettled(leftovers.stops.map((stop) => stop()));
+    const { usd } = await this.#parts.spend.ofRun(order.id);
+    // An agent chooses the names that it tries.
+    const refusedHosts = [...leftovers.refusedHosts].map((host) => redact(host, this.#parts.secrets));
+    return { result: { ending, usd, commits, refusedHosts }, bundle };
+  }
+
+  async #attempt(order: RunOrder, place: Place, leftovers: Leftovers): Promise<Attempt> {
     try {
-      const job = await this.#prepare(order, place, spend);
+      const job = await this.#preparer.prepare(order, place, leftovers);
       const { ending, tip } = await carryOut(job);
       if (!tip || tip === order.unpublished?.tip || job.published.includes(tip)) {
-        return { result: { ending, ...spend, commits: null } };
+        return { ending };
       }
       const bundle = await job.scratch.bundle(tip, job.published);
       if (bundle.length > BUNDLE_BYTES) throw new TooMuchOutput();
       // Only the gate brings in what was pushed meanwhile.
       const onto = order.kind === "gate" || !order.unpublished ? order.head : order.unpublished.onto;
-      return {
-        result: { ending, ...spend, commits: { tip, bundle: order.id, onto, needs: job.published } },
-        bundle,
-      };
+      return { ending, commits: { tip, bundle: order.id, onto, needs: job.published }, bundle };
     } catch (error) {
-      return { result: { ending: this.#endingFor(error, place), ...spend, commits: null } };
+      return { ending: this.#endingFor(error, place) };
     }
-  }
-
-  async #prepare(order: RunOrder, place: Place, spend: Job["spend"]): Promise<Job> {
-    const { item, base, head, unpublished, trustedCommit, manifest } = order;
-    const merging =
-      order.kind === "gate"
-        ? []
-        : order.feedback.flatMap((one) => (one.kind === "conflict" ? [one.with] : []));
-    const published = [
-      ...new Set([base.commit, ...(head ? [head] : []), ...merging, ...(unpublished?.needs ?? [])]),
-    ];
-    const remote = { repository: item.repository, url: order.cloneUrl };
-    const scratch = await this.#parts.mirrors.scratch(
-      join(place.folder, "git"),
-      remote,
-      [...published, trustedCommit],
-      unpublished,
-    );
-
-    const key = [item.repository.id, trustedCommit, base.commit].join(" ");
-    const studied =
-      this.#studied.get(key) ??
-      (await Promise.all([readConventions(scratch, trustedCommit), readToolchain(scratch, base.commit)]));
-    this.#studied.set(key, studied);
-    const [conventions, { detected, registries, lacks }] = studied;
-    const commands = resolveCommands(manifest, detected);
-    const egress = { hosts: [...registries, ...manifest.network] };
-    return {
-      ...this.#parts,
-      ...place,
-      order,
-      scratch,
-      published,
-      conventions,
-      commands,
-      egress,
-      lacks,
-      spend,
-    };
   }
 
   #endingFor(error: unknown, { signal, log }: Place): RunEnding {
@@ -98,7 +64,9 @@ export class Runner {
     if (error instanceof TooMuchOutput) return { kind: "blocked", cause: say.changeTooLarge, output: "" };
     const cause = keepEnd(redact((error as Error).message, this.#parts.secrets), 2000);
     log.warn({ cause }, "A run could not be carried out");
-    if (error instanceof FetchFailed) return { kind: "delayed", by: "github", cause: say.fetchFailed(cause) };
+    if (error instanceof FetchFailed || error instanceof Unavailable)
+      return { kind: "delayed", by: "github", cause: say.fetchFailed(cause) };
+    if (error instanceof ServiceError) return { kind: "blocked", cause: say.serviceFailed, output: cause };
     if (error instanceof SandboxError) return { kind: "blocked", cause: say.sandboxFailed, output: cause };
     return { kind: "crashed", cause };
   }

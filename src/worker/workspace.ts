@@ -16,7 +16,10 @@ export { environmentOf } from "./warm/checkout.ts";
 const COLLECT = `
 start=$1 scope=$2; shift 2
 rm -f .git/index.lock
+# A formatter's own litter is dropped, unless it has moved a file.
+[ -z "$(git ls-files --deleted)" ] || scope=--all
 git add "$scope"
+[ "$scope" = --all ] || git clean -qfd
 tree=$(git write-tree)
 tip=$(git rev-parse -q --verify HEAD) && git merge-base --is-ancestor "$start" "$tip" || tip=$start
 merging=$(git rev-parse -q --verify MERGE_HEAD || true)
@@ -56,7 +59,7 @@ export class Workspace {
 
   /** Runs one of the repository's commands. `setup` comes first, or not at all. */
   async execute(step: string, command: string): Promise<StepOutcome> {
-    if (step !== "setup") return this.#checkout.execute(command);
+    if (step !== "setup") return this.#checkout.execute(command, step);
     const job = this.#job;
     if (this.#setup && command !== job.commands.setup) {
       // What another command installed must not stand in for this one's work.

@@ -17,6 +17,11 @@ test("an id and a key are enough", () => {
   const settings = readSettings(least);
   expect(settings).toMatchObject({ APP_ID: 12, HOST: "127.0.0.1", PORT: 3000, FACTORY_ENGINE: "claude" });
   expect(limitsOf(settings)).toEqual({
+    dayUsd: 100,
+    repositoryDayUsd: null,
+    allRuns: null,
+    repositoryRuns: null,
+    inProgress: 10,
     runUsd: 10,
     itemUsd: 20,
     itemRuns: 40,
@@ -51,7 +56,7 @@ test.each([
   ["PORT", "65536", "PORT must be 65535 at most."],
   ["GITHUB_API_URL", "api.github.com", "GITHUB_API_URL must be an http(s) URL."],
   ["REDIS_URL", "localhost:6379", "REDIS_URL must be a redis:// or rediss:// URL."],
-  ["FACTORY_ENGINE", "other", "FACTORY_ENGINE must be one of: claude, command."],
+  ["FACTORY_ENGINE", "other", "FACTORY_ENGINE must be one of: claude, codex, command."],
   ["FACTORY_ENGINE", "command", "FACTORY_AGENT_COMMAND must be set for the command engine."],
   ["FACTORY_ISSUE_USD", "$20", "FACTORY_ISSUE_USD must be a number."],
   ["FACTORY_ISSUE_USD", "Infinity", "FACTORY_ISSUE_USD must be a number."],

@@ -1,7 +1,7 @@
 import { spawnSync } from "node:child_process";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { detectStack, resolveCommands } from "../../src/playbook/stacks.ts";
+import { detectStack } from "../../src/playbook/stacks.ts";
 import { filesOf } from "../support/repository-files.ts";
 
 function detect(files: Record<string, string>) {
@@ -124,20 +124,5 @@ describe("detectStack", () => {
       }),
       { seed: 1, numRuns: 25 },
     );
-  });
-});
-
-describe("resolveCommands", () => {
-  test("the manifest wins step by step", () => {
-    const detected = { setup: "a", lint: "b", test: "c" };
-    expect(resolveCommands({ commands: { lint: false, test: "d" } }, detected)).toEqual({
-      setup: "a",
-      test: "d",
-    });
-  });
-
-  test("a command of several lines fails when an early line does", () => {
-    const { test: command = "" } = resolveCommands({ commands: { test: "false\ntrue" } }, {});
-    expect(spawnSync("sh", ["-c", command]).status).toBe(1);
   });
 });

@@ -163,7 +163,7 @@ x'`;
 test("a second process takes runs too", async () => {
   const first = held(builds({ "a.txt": "a\n" }));
   const { factory, request, reaches, stage } = await scene({
-    env: { FACTORY_MAX_RUNS: "1" },
+    env: { FACTORY_WORKER_RUNS: "1" },
     script: { builder: [first.turn, builds({ "b.txt": "b\n" })] },
   });
   const slow = await request();

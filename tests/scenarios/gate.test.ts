@@ -83,7 +83,8 @@ test("the gate runs its steps in order, on the pushed tree alone, with no way to
   });
   const issue = await request();
   await reaches(issue, "ready");
-  expect(pullOf(issue).body.match(/\| passed \|/g)).toHaveLength(7);
+  expect(pullOf(issue).body.match(/\| passed \|/g)).toHaveLength(6);
+  expect(pullOf(issue).body).toMatch(/\| setup \|.*\| reused from the base \|/);
 });
 
 test("the formatter's changes are kept, except to protected files", async () => {
@@ -204,4 +205,42 @@ test("a repository with submodules or LFS is built, and what the checkout lacks 
   expect(await clone.git("diff", "--name-only", repo.head("main") ?? "", pullOf(issue).head)).toMatch(
     /^src\/greeting.txt\s*$/,
   );
+});
+
+test("a check cannot pass on what an earlier check did to the tree, and sees what setup did to it", async () => {
+  const { request, reaches, prompts, repo, pullOf } = await scene({
+    files: { "config.txt": "unset\n" },
+    manifest: {
+      commands: {
+        setup: "echo filled > config.txt; mkdir -p made; touch made/by-setup",
+        lint: "sed -i s/wrong/right/ src/*.txt",
+        test: "grep -q filled config.txt && ! grep -r wrong src",
+      },
+    },
+    script: {
+      builder: [
+        builds({ "src/a.txt": "wrong\n" }),
+        builds({ "src/a.txt": "right\n", "made/by-builder": "kept" }),
+      ],
+    },
+  });
+  const issue = await request();
+  await reaches(issue, "ready");
+  expect(prompts("builder")[1]).toContain("src/a.txt:wrong");
+  const inPull = (path: string) => repo.file(pullOf(issue).head, path);
+  expect(["config.txt", "made/by-setup", "made/by-builder"].map(inPull)).toEqual([
+    "unset\n",
+    undefined,
+    "kept",
+  ]);
+});
+
+test("a file that the formatter moves is kept under its new name", async () => {
+  const { request, reaches, repo, pullOf } = await scene({
+    manifest: { commands: { format: "[ ! -e A.txt ] || mv A.txt a.txt", test: "true" } },
+    script: { builder: builds({ "A.txt": "a" }) },
+  });
+  const issue = await request();
+  await reaches(issue, "ready");
+  expect(repo.file(pullOf(issue).head, "a.txt")).toBe("a");
 });

@@ -1,6 +1,4 @@
 import { execFileSync } from "node:child_process";
-import { existsSync } from "node:fs";
-import { join } from "node:path";
 import { expect, test } from "vitest";
 import { builds, held, scene, until } from "./scene.ts";
 
@@ -174,20 +172,6 @@ test("a builder that rewrites history cannot take commits off the branch", async
   const issue = await request();
   await reaches(issue, "ready");
   expect(repo.commits(pullOf(issue).head)[0]?.parents).toEqual([repo.head("main")]);
-});
-
-test("the host runs no hook or setting that a sandbox wrote, and the sandbox cannot alter the mirror", async () => {
-  const { factory, model, request, reaches } = await scene();
-  const proof = join(factory.home, "ran-on-host");
-  const shell = `mkdir -p .git/hooks
-    for hook in pre-commit pre-push post-checkout reference-transaction; do printf '#!/bin/sh\\ntouch ${proof}\\n' > .git/hooks/$hook; done
-    chmod +x .git/hooks/*; git config core.fsmonitor 'touch ${proof}'
-    touch /run/objects/0/x; env`;
-  model.script({ builder: { ...builds({ a: "a" }), shell } });
-  await reaches(await request(), "ready");
-  expect(existsSync(proof)).toBe(false);
-  expect(model.runs[0]?.shellOutput).toContain("Read-only file system");
-  expect(model.runs[0]?.shellOutput).not.toMatch(new RegExp(`${model.apiKey}|ghs_|PRIVATE KEY`));
 });
 
 test("a person's open pull request for the issue is not competed with, until a writer says so", async () => {

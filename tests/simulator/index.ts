@@ -1,9 +1,11 @@
 /** A stateful GitHub on loopback. See docs/simulator.md. */
+
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Simulator, SimulatorOptions } from "./api/simulator.ts";
 import { addAccount, findAccount, issueToken, otherApp } from "./domain/accounts.ts";
+import { attach } from "./domain/attachments.ts";
 import { advanceQueue } from "./domain/merge-queue.ts";
 import { createRepository } from "./domain/repositories.ts";
 import { loadSchema } from "./graphql/execute.ts";
@@ -92,6 +94,7 @@ export async function startSimulator(options: SimulatorOptions = {}): Promise<Si
     deleteAccount({ login }) {
       found(findAccount(hub, login)).deleted = true;
     },
+    attach: (bytes) => attach(hub, bytes),
     addRepository: async (name, settings = {}) =>
       repositoryHandle(await createRepository(hub, name, settings)),
 

@@ -46,7 +46,7 @@ export class FactoryProcess {
   }
 
   /** Returns the exit code. */
-  async stop(signal: NodeJS.Signals = "SIGTERM"): Promise<number | null> {
+  async stop(signal: NodeJS.Signals = "SIGINT"): Promise<number | null> {
     this.#child.kill(signal);
     await this.#exited;
     return this.#child.exitCode;

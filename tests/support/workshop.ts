@@ -30,10 +30,9 @@ export class Origin {
   }
 
   async git(...args: string[]): Promise<string> {
-    const settings = ["user.name=Ada", "user.email=ada@example.com", "gc.auto=0"].flatMap((one) => [
-      "-c",
-      one,
-    ]);
+    const settings = ["user.name=maintainer", "user.email=maintainer@example.com", "gc.auto=0"].flatMap(
+      (one) => ["-c", one],
+    );
     const env = { PATH: process.env.PATH, GIT_CONFIG_NOSYSTEM: "1" };
     return (await execa("git", [...settings, ...args], { cwd: this.folder, env, extendEnv: false })).stdout;
   }
@@ -100,6 +99,7 @@ export async function openWorkshop({
       published: [base, start],
       signal: options.signal ?? new AbortController().signal,
       commands: { setup },
+      tools: { image: order.manifest.image, mounts: [], path: [], env: {}, key: "" },
       egress: { hosts: [] },
       secrets: [],
       times: { commandMs: 300_000 },

@@ -1,11 +1,15 @@
 /** Factory, the simulated GitHub and the scripted model, wired together. The demo and the bench use it too. */
+import { once } from "node:events";
 import { mkdtemp } from "node:fs/promises";
+import { type AddressInfo, connect, createServer, type Server } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { pipeline } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Redis } from "ioredis";
 import { removeBoxFolder } from "../../src/adapters/sandbox/folder.ts";
 import { privateRedisPath } from "../../src/adapters/store/private-redis.ts";
+import { SpendStore } from "../../src/adapters/store/spend.ts";
 import { type Model, startModel } from "../model/index.ts";
 import { type Simulator, type SimulatorOptions, startSimulator } from "../simulator/index.ts";
 import { type Environment, FactoryProcess, type LogLine } from "./factory-process.ts";
@@ -19,6 +23,9 @@ export interface WorldOptions {
   onLog?: (line: LogLine) => void;
 }
 
+const LIVE_RUNS = `local count = 0
+for _, field in ipairs(redis.call("HKEYS", KEYS[1])) do if field:sub(1, 4) == "run:" then count = count + 1 end end
+return count`;
 const QUEUES = ["items", "hints", "runs"];
 /** Timers this near are part of what is going on. Later ones are waits. */
 const SOON_MS = 2500;
@@ -44,6 +51,7 @@ export class World {
   readonly processes: FactoryProcess[] = [];
   readonly #options: WorldOptions;
   #redis: Redis | undefined;
+  #relay: Server | undefined;
   #redisUrl: string | undefined;
   #server: FactoryProcess | undefined;
   url = "";
@@ -86,6 +94,26 @@ export class World {
     return this.#redis;
   }
 
+  /** Opens the private Redis on loopback too, as workers with data folders of their own need. */
+  async redisUrl(): Promise<string> {
+    this.#relay ??= createServer((client) => {
+      pipeline(client, connect(privateRedisPath(this.dataDir)), client, () => {});
+    }).listen(0, "127.0.0.1");
+    if (!this.#relay.listening) await once(this.#relay, "listening");
+    return `redis://127.0.0.1:${(this.#relay.address() as AddressInfo).port}`;
+  }
+
+  async spentToday(): Promise<number> {
+    const { repository, installation } = this.github;
+    return (
+      await new SpendStore(this.redis).totals({
+        item: "",
+        repositoryId: repository.id,
+        installationId: installation.id,
+      })
+    ).dayUsd;
+  }
+
   environment(more: Environment = {}): Environment {
     const { github, model } = this;
     return {
@@ -95,6 +123,8 @@ export class World {
       GITHUB_API_URL: github.apiUrl,
       ANTHROPIC_BASE_URL: model.url,
       ANTHROPIC_API_KEY: model.apiKey,
+      OPENAI_BASE_URL: model.openaiUrl,
+      OPENAI_API_KEY: model.apiKey,
       PORT: "0",
       FACTORY_DATA_DIR: this.dataDir,
       FACTORY_SANDBOX: "bubblewrap",
@@ -131,6 +161,8 @@ export class World {
       await this.github.idle();
       const seen = this.github.webhooks.deliveries.length + this.github.requests.length;
       const counts = this.redis.multi().zcount("factory:due", 0, Date.now() + SOON_MS);
+      // A run is in no queue while it waits for a slot, or between its admission and its job.
+      if (runs) counts.eval(LIVE_RUNS, 1, "factory:slots");
       for (const name of queues) counts.llen(`factory:${name}:wait`).llen(`factory:${name}:active`);
       const busy = (await counts.exec())?.some(([, count]) => count !== 0);
       await this.github.idle();
@@ -142,6 +174,7 @@ export class World {
     await Promise.all(this.processes.filter((one) => one !== this.#server).map((one) => one.stop()));
     await this.#server?.stop();
     this.#redis?.disconnect();
+    this.#relay?.close();
     await Promise.all([this.github.stop(), removeBoxFolder(this.home)]);
     await this.model.stop();
   }

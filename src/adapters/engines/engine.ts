@@ -29,8 +29,6 @@ export interface AgentTask {
   limits: {
     timeoutMs: number;
     silenceMs: number;
-    /** @deprecated Ignored: `meter` holds the caps. */
-    usd?: number;
   };
   /** A host folder, outside the box, that the sandbox can mount from. Absent: the system's temporary one. */
   scratchFolder?: string | undefined;

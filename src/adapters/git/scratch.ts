@@ -127,6 +127,13 @@ export class Scratch {
     return parseDiff(listing.text, patch.text);
   }
 
+  /** Both names of a renamed file. */
+  async changedPaths(from: string, to: string): Promise<string[]> {
+    return (await this.#git(["diff", "--name-only", "--no-renames", "-z", from, to])).text
+      .split("\0")
+      .filter(Boolean);
+  }
+
   /** Every path that any of these commits touches, and all that they add or remove on the way. */
   async history(tip: string, without: string[]): Promise<{ paths: string[]; patch: string }> {
     const log = ["log", ...PLAIN_DIFF, "--format=", "--no-renames", "--diff-merges=remerge"];

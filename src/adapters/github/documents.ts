@@ -136,3 +136,11 @@ export function mutation(name: string): string {
   const title = name.charAt(0).toUpperCase() + name.slice(1);
   return `mutation ${title}($input: ${title}Input!) { ${name}(input: $input) { clientMutationId } }`;
 }
+
+const RENDERED = "bodyHTML comments(last: 100) { nodes { bodyHTML } }";
+export const RENDERED_TEXT = `query RenderedText($repository: ID!, $number: Int!) {
+  repository: node(id: $repository) { ... on Repository {
+    url
+    subject: issueOrPullRequest(number: $number) { ... on Issue { ${RENDERED} } ... on PullRequest { ${RENDERED} } }
+  } }
+}`;

@@ -1,12 +1,15 @@
 /** Item records, and the indexes that are derived from them and stored in the same step. */
+
 import type { Redis } from "ioredis";
 import type { MergeLine } from "../../core/model/decision.ts";
 import { FORMAT_VERSION, type ItemRecord, itemRecord } from "../../core/model/record.ts";
 import type { RunOrder } from "../../core/model/run.ts";
 import { topicsOf } from "../../core/model/topics.ts";
 import { type ItemRef, itemKey } from "../../core/model/work.ts";
+import { leavePlace } from "./places.ts";
 import { type Command, ifFieldIs, key } from "./redis.ts";
-import { bundleKey, recordRun, runKey } from "./runs.ts";
+import { bundleKey, recordRun } from "./runs.ts";
+import { freeSlot, runKey } from "./slots.ts";
 
 export interface StoredItem {
   record: ItemRecord;
@@ -74,7 +77,8 @@ export class Ledger {
       { key: stored, field: "revision", value: String(before.revision || "") },
       [
         ["HSET", stored, "record", JSON.stringify(record), "revision", revision],
-        ...orders.map(recordRun),
+        ...orders.flatMap(recordRun),
+        ...(before.record.place && !record.place ? leavePlace(record.item) : []),
         ...topicChanges(before.record, record),
         ...lineChanges(before.record, record),
         ...leftovers(before.record, record),
@@ -146,5 +150,5 @@ function leftovers(before: ItemRecord, after: ItemRecord): Command[] {
     (id): id is string => id !== undefined && id !== after.work?.unpublished?.bundle,
   );
   const keys = [...taken.map(runKey), ...bundles.map(bundleKey)];
-  return keys.length > 0 ? [["UNLINK", ...keys]] : [];
+  return keys.length > 0 ? [["UNLINK", ...keys], ...taken.flatMap(freeSlot)] : [];
 }

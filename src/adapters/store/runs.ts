@@ -1,4 +1,5 @@
-/** Runs and their bundles. A run moves from queued to running to finished, each move at most once. */
+/** Runs and their bundles. A run moves from waiting to queued to running to finished, each move at most once. */
+
 import type { Redis } from "ioredis";
 import { FORMAT_VERSION } from "../../core/model/record.ts";
 import {
@@ -12,40 +13,33 @@ import {
   runResult,
 } from "../../core/model/run.ts";
 import { type Command, ifFieldIs, key } from "./redis.ts";
+import { askForSlot, freeSlot, runKey } from "./slots.ts";
+import type { SpendStore } from "./spend.ts";
 
 const PAUSES = key("engine-pauses");
-
-export function runKey(id: string): string {
-  return key("run", id);
-}
 
 export function bundleKey(id: string): string {
   return key("bundle", id);
 }
 
-export function recordRun(order: RunOrder): Command {
-  return [
-    "HSET",
-    runKey(order.id),
-    "format",
-    FORMAT_VERSION,
-    "state",
-    "queued",
-    "order",
-    JSON.stringify(order),
-  ];
+export function recordRun(order: RunOrder): Command[] {
+  const fields = ["format", FORMAT_VERSION, "state", "waiting", "order", JSON.stringify(order)];
+  return [["HSET", runKey(order.id), ...fields], ...askForSlot(order)];
 }
 
 export class RunStore {
   readonly #redis: Redis;
 
-  constructor(redis: Redis) {
+  readonly #spend: SpendStore;
+
+  constructor(redis: Redis, spend: SpendStore) {
     this.#redis = redis;
+    this.#spend = spend;
   }
 
   async state(id: string): Promise<RunState> {
     const [state, result] = await this.#redis.hmget(runKey(id), "state", "result");
-    if (state === "queued" || state === "running") return { state };
+    if (state === "waiting" || state === "queued" || state === "running") return { state };
     const lost = endedWith({ kind: "crashed", cause: "The run's record is missing from Redis." });
     return { state: "finished", result: result ? runResult.parse(JSON.parse(result)) : lost };
   }
@@ -56,24 +50,47 @@ export class RunStore {
   }
 
   /** False if the run has been taken, or cancelled, already. */
-  claim(id: string): Promise<boolean> {
-    return this.#move(id, "queued", [["HSET", runKey(id), "state", "running"]]);
+  async claim(id: string, worker: string): Promise<boolean> {
+    const claimed = await this.#move(id, "queued", [
+      ["HSET", runKey(id), "state", "running", "worker", worker],
+    ]);
+    // A command whose answer was lost is sent again, and then finds its own work.
+    return claimed || (await this.whereabouts(id)).worker === worker;
   }
 
-  /** The first result stands, so one from a run that was given up for lost is dropped. */
-  finish(id: string, result: RunResult, bundle?: Uint8Array): Promise<boolean> {
+  /**
+   * The first result stands, so one from a run that was given up for lost is dropped. The cost is the
+   * meter's, which knows of a run that was killed too.
+   */
+  async finish(id: string, result: RunResult, bundle?: Uint8Array): Promise<boolean> {
+    const { usd } = await this.#spend.ofRun(id);
     const keep: Command[] = bundle ? [["SET", bundleKey(id), Buffer.from(bundle)]] : [];
-    return this.#move(id, "running", [...keep, finishing(id, result)]);
+    return this.#move(id, "running", [...keep, ...finishing(id, { ...result, usd })]);
   }
 
-  /** A queued run ends here. A running one is ended by its worker. */
+  /** A run that has not begun ends here. A running one is ended by its worker. */
   async cancel(id: string): Promise<void> {
-    if (await this.#move(id, "queued", [finishing(id, endedWith({ kind: "cancelled" }))])) return;
+    for (const state of ["waiting", "queued"]) {
+      if (await this.#move(id, state, finishing(id, endedWith({ kind: "cancelled" })))) return;
+    }
     await this.#move(id, "running", [["HSET", runKey(id), "cancelled", 1]]);
   }
 
+  /** `worker` is set only while it runs. */
+  async whereabouts(
+    id: string,
+  ): Promise<{ state: string | null; worker: string | null; cancelled: boolean }> {
+    const [state = null, worker = null, cancelled] = await this.#redis.hmget(
+      runKey(id),
+      "state",
+      "worker",
+      "cancelled",
+    );
+    return { state, worker: state === "running" ? worker : null, cancelled: Boolean(cancelled) };
+  }
+
   async isWanted(id: string): Promise<boolean> {
-    const [state, cancelled] = await this.#redis.hmget(runKey(id), "state", "cancelled");
+    const { state, cancelled } = await this.whereabouts(id);
     return state === "running" && !cancelled;
   }
 
@@ -101,6 +118,6 @@ export class RunStore {
   }
 }
 
-function finishing(id: string, result: RunResult): Command {
-  return ["HSET", runKey(id), "state", "finished", "result", JSON.stringify(result)];
+function finishing(id: string, result: RunResult): Command[] {
+  return [["HSET", runKey(id), "state", "finished", "result", JSON.stringify(result)], ...freeSlot(id)];
 }

@@ -1,4 +1,5 @@
 /** Moves the work on by one step, or says why it waits. */
+
 import { CONFLICT_REPAIRS } from "../limits.ts";
 import { titleMatches } from "../manifest.ts";
 import type { Work } from "../model/record.ts";
@@ -24,6 +25,7 @@ import {
   unfinishedFeedback,
   workRuns,
 } from "./pass.ts";
+import { needPlace } from "./place.ts";
 import { publish } from "./publish.ts";
 import { catchUpOnFeedback } from "./remarks.ts";
 import { applyVerdict, failGate } from "./results.ts";
@@ -68,7 +70,10 @@ function obstacle(item: Item, work: Work): Next | undefined {
 function liveRuns(item: Item): Waiting | undefined {
   const [run] = workRuns(item);
   if (!run) return undefined;
-  return wait(run.agent === "reviewer" ? "review" : "running", say.atWork(run.agent));
+  const stage = run.agent === "reviewer" ? "review" : "running";
+  if (item.snapshot.runs[run.id]?.state !== "waiting") return wait(stage, say.atWork(run.agent));
+  const isFirst = run.agent !== null && item.record.spent.runs === 1;
+  return wait(isFirst ? "todo" : stage, say.waitingForSlot(run.agent));
 }
 
 function nextStep(item: Item, work: Work): Next | undefined {
@@ -163,7 +168,7 @@ function takeStep(
 function runAgent(item: Item, work: Work, ground: Ground, assignment: Assignment): Next | undefined {
   const problem = allowanceProblem(item);
   if (problem) return halt(item, work, "stopped", problem);
-  return pauseBefore(item, "agent") ?? orderAgent(item, ground, assignment);
+  return needPlace(item, work) ?? pauseBefore(item, assignment.agent) ?? orderAgent(item, ground, assignment);
 }
 
 function checkAndRunGate(item: Item, work: Work, ground: Ground, path: string): Next | undefined {
@@ -180,7 +185,7 @@ function checkAndRunGate(item: Item, work: Work, ground: Ground, path: string): 
 }
 
 function runGate(item: Item, work: Work, ground: Ground, step: string): Next | undefined {
-  const pause = pauseBefore(item, "gate");
+  const pause = pauseBefore(item, null);
   if (pause) return pause;
   work.wantsUpdate = false;
   orderGate(item, ground, work, step);

@@ -12,6 +12,7 @@ import { advance } from "./advance.ts";
 import { offerReview, runErrands } from "./errands.ts";
 import { activeWork, type Item, type Next, openItem, type Waiting, wait } from "./item.ts";
 import { noticeBase, noticeEnd, noticeHead, noticeLostRecord, noticeOwnWrites } from "./notice.ts";
+import { keepOrLeavePlace } from "./place.ts";
 import { takeResults } from "./results.ts";
 import { reportToMergeQueue } from "./reviews.ts";
 import { takeTriggers } from "./triggers.ts";
@@ -35,6 +36,7 @@ export function decide(snapshot: Snapshot, now: number): Decision {
   if ("action" in next) return decision(item, [...owed(item), next.action]);
 
   keepOrLeaveLine(item, next.status);
+  keepOrLeavePlace(item, next.status);
   announce(item, next.status);
   if (item.record.outbox.length > 0) return decision(item, owed(item), next.status);
   const view = viewUpdates(item, next.status);

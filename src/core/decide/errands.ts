@@ -68,7 +68,7 @@ export function runErrands(item: Item): Next | undefined {
   if (errand.kind === "review" && record.runs.some(({ agent }) => agent === "reviewer")) return undefined;
   const { task, request } = errand;
   return (
-    pauseBefore(item, "agent") ??
+    pauseBefore(item, errand.kind === "ask" ? "answerer" : "reviewer") ??
     (errand.kind === "ask"
       ? orderAgent(item, ground, { step: ERRAND, agent: "answerer", kind: "reply", task, question: request })
       : orderAgent(item, ground, { step: ERRAND, agent: "reviewer", kind: "review", task }))

@@ -11,6 +11,10 @@ import { backOff, halt } from "./pass.ts";
 export function learn(snapshot: Snapshot, outcome: Outcome, now: number): Snapshot {
   if (outcome.kind === "access") return { ...snapshot, writers: { ...snapshot.writers, ...outcome.writers } };
   if (outcome.kind === "ci-evidence") return { ...snapshot, ciEvidence: outcome.evidence };
+  if (outcome.kind === "place") {
+    const place = outcome.granted ? "held" : "waiting";
+    return { ...snapshot, placeRefused: !outcome.granted, record: { ...snapshot.record, place } };
+  }
   if (outcome.kind === "label-shown") {
     const { subject } = snapshot.github;
     const kept = subject.labels.filter((label) => !outcome.remove.includes(label));
@@ -80,5 +84,5 @@ function learnForWork(item: Item, work: Work, outcome: Outcome): void {
 /** For an item that is out of reach. Its live runs end and its work is kept, in case it comes back. */
 export function park(record: ItemRecord, liveRuns: string[], now: number): ItemRecord {
   const runs = record.runs.map((run) => ({ ...run, cancelled: run.cancelled || liveRuns.includes(run.id) }));
-  return { ...record, runs, inLine: false, parkedAt: record.parkedAt ?? now };
+  return { ...record, runs, inLine: false, place: null, parkedAt: record.parkedAt ?? now };
 }

@@ -11,6 +11,9 @@ import { activeWork, type Item, openPull } from "./item.ts";
 import { backOff, CONFLICT, ERRAND, HAND_OVER, halt, remarksIn, stuck } from "./pass.ts";
 import { answerRemarks } from "./remarks.ts";
 import { takeReview } from "./reviews.ts";
+import { noteDayCap } from "./runs.ts";
+
+const REFUSED_HOSTS_KEPT = 20;
 
 export function takeResults(item: Item): void {
   const { record } = item;
@@ -23,6 +26,7 @@ export function takeResults(item: Item): void {
     const { ending } = result;
     if (ending.kind === "delayed") {
       if (ending.by === "github") backOff(item, ending.cause);
+      if (ending.by === "day-cap") noteDayCap(item);
       if (run.agent && result.usd === 0) record.spent.runs--;
     }
     if (ending.kind !== "delayed" && ending.kind !== "cancelled") record.delays = 0;
@@ -33,7 +37,13 @@ export function takeResults(item: Item): void {
   }
 }
 
-function takeStepResult(item: Item, work: Work, run: LiveRun, { ending, commits }: RunResult): void {
+function takeStepResult(
+  item: Item,
+  work: Work,
+  run: LiveRun,
+  { ending, commits, refusedHosts = [] }: RunResult,
+): void {
+  work.refusedHosts = [...new Set([...work.refusedHosts, ...refusedHosts])].slice(-REFUSED_HOSTS_KEPT);
   if (commits) work.unpublished = commits;
   if (commits && run.agent) work.partlyBuilt = true;
   if (ending.kind === "delayed" || ending.kind === "cancelled") return;

@@ -1,4 +1,5 @@
 /** Ordering runs, and the limits that come first. */
+
 import type { Base } from "../model/facts.ts";
 import type { Work } from "../model/record.ts";
 import type { AgentOrder, GateOrder } from "../model/run.ts";
@@ -6,6 +7,7 @@ import type { Task } from "../model/work.ts";
 import * as say from "../wording/reasons.ts";
 import { askAccess, authorsOf, trustedNotes } from "./access.ts";
 import { headOf, type Item, type Next, newId, openPull, type Waiting, wait } from "./item.ts";
+import { rankOfItem } from "./place.ts";
 import { threadOf } from "./reviews.ts";
 
 /** What a run builds on. It is missing while the repository is empty or its manifest is broken. */
@@ -14,6 +16,7 @@ export interface Ground {
   trustedCommit: string;
 }
 
+const DAY_MS = 24 * 60 * 60_000;
 const NEEDED_PERMISSIONS = ["checks", "contents", "issues", "pull_requests"];
 
 export function groundOf({ github, manifest }: Item): Ground | { problem: string } {
@@ -26,8 +29,8 @@ export function groundOf({ github, manifest }: Item): Ground | { problem: string
   return { base, trustedCommit: repository.defaultBranch.commit };
 }
 
-function engineOf({ manifest, snapshot }: Item): AgentOrder["engine"] {
-  return manifest.engine ?? snapshot.engine;
+function engineOf({ manifest, snapshot }: Item, agent: string): AgentOrder["engine"] {
+  return manifest.engines[agent] ?? manifest.engine ?? snapshot.engine;
 }
 
 function usdLeft({ record, limits }: Item): number {
@@ -47,17 +50,44 @@ export function allowanceProblem(item: Item): string | undefined {
   return usdLeft(item) <= 0 ? say.dollarsUsedUp(item.limits.itemUsd) : undefined;
 }
 
-/** A wait that ends by itself. */
-export function pauseBefore(item: Item, run: "agent" | "gate"): Waiting | undefined {
-  const engine = run === "agent" ? item.snapshot.enginePauses[engineOf(item)] : undefined;
-  if (engine && engine.until > item.now) {
-    return wait("todo", say.enginePaused(engineOf(item), engine.cause), engine.until);
+/** A wait that ends by itself. With no agent, the run is the gate's. */
+export function pauseBefore(item: Item, agent: string | null): Waiting | undefined {
+  const { pause } = item.record;
+  if (pause && pause.until > item.now) return wait("todo", pause.reason, pause.until);
+  return agent === null ? undefined : pauseBeforeAgent(item, agent);
+}
+
+function pauseBeforeAgent(item: Item, agent: string): Waiting | undefined {
+  const { record, limits, snapshot, now } = item;
+  const engine = engineOf(item, agent);
+  const outage = snapshot.enginePauses[engine];
+  if (outage && outage.until > now) return wait("todo", say.enginePaused(engine, outage.cause), outage.until);
+
+  const { dayUsd, repositoryDayUsd } = snapshot.spentToday;
+  const capMet =
+    record.dayCapMet !== null && record.dayCapMet.until > now && record.dayCapMet.caps === dayCapsOf(item);
+  if (capMet || dayUsd >= limits.dayUsd || repositoryDayUsd >= (limits.repositoryDayUsd ?? Infinity)) {
+    return wait("todo", say.dayCapMet(limits), endOfDay(now));
   }
-  const { pause, runs } = item.record;
-  const rival = run === "agent" ? runs.find(({ agent }) => agent) : undefined;
+  const rival = record.runs.find((run) => run.agent);
   // A run that began with the scraps would be cut short for nothing.
-  if (rival && usdForNextRun(item) < item.limits.runUsd / 2) return wait("running", say.atWork(rival.agent));
-  return pause && pause.until > item.now ? wait("todo", pause.reason, pause.until) : undefined;
+  return rival && usdForNextRun(item) < limits.runUsd / 2
+    ? wait("running", say.atWork(rival.agent))
+    : undefined;
+}
+
+export function noteDayCap(item: Item): void {
+  // The run may have ended yesterday.
+  if (item.snapshot.spentToday.dayUsd === 0 && item.now % DAY_MS < 60 * 60_000) return;
+  item.record.dayCapMet = { until: endOfDay(item.now), caps: dayCapsOf(item) };
+}
+
+function dayCapsOf({ limits }: Item): string {
+  return `${limits.dayUsd} ${limits.repositoryDayUsd}`;
+}
+
+function endOfDay(now: number): number {
+  return now - (now % DAY_MS) + DAY_MS;
 }
 
 export interface Assignment extends Partial<Pick<AgentOrder, "feedback" | "question">> {
@@ -80,15 +110,20 @@ export function orderAgent(item: Item, ground: Ground, assignment: Assignment): 
 
   const pull = openPull(item);
   const later = [...(record.work?.notes ?? []), ...record.allowed];
-  const maxUsd = usdForNextRun(item);
+  const caps = {
+    runUsd: usdForNextRun(item),
+    itemUsd: record.allowanceFrom.usd + item.limits.itemUsd,
+    dayUsd: item.limits.dayUsd,
+    repositoryDayUsd: item.limits.repositoryDayUsd ?? undefined,
+  };
   item.orders.push({
     ...commonOrder(item, ground, step, agent),
     // A review is of what people can see.
     unpublished: kind === "review" ? null : (record.work?.unpublished ?? null),
     kind,
     agent,
-    engine: engineOf(item),
-    maxUsd,
+    engine: engineOf(item, agent),
+    caps,
     task: {
       ...task,
       notes: [...task.notes.filter(({ body }) => !later.some((note) => note.body === body)), ...later],
@@ -122,6 +157,12 @@ function commonOrder(item: Item, ground: Ground, step: string, agent: string | n
   return {
     id,
     item: record.item,
+    repositoryName: item.github.repository.name,
+    slot: {
+      rank: rankOfItem(item),
+      allRuns: item.limits.allRuns,
+      repositoryRuns: item.limits.repositoryRuns,
+    },
     cloneUrl: `${item.github.repository.url}.git`,
     committer: item.github.appLogin,
     manifest: item.manifest,

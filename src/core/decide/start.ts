@@ -106,6 +106,7 @@ function newWork(item: Item, request: Request, pass: Pass, goal: Work["goal"]): 
     handingOver: false,
     drafted: false,
     remarks: [],
+    refusedHosts: [],
     replies: [],
     usualChecks: null,
     landing: null,

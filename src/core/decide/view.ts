@@ -1,7 +1,8 @@
 /** The label and the status comment: a view of the record, written last and only where it differs. */
+import { WARN_AT } from "../limits.ts";
 import type { Action, Status } from "../model/decision.ts";
 import { isStageLabel, sameName, stageLabel } from "../names.ts";
-import { announcement, statusComment, statusReply } from "../wording/status.ts";
+import { announcement, type NearCap, statusComment, statusReply } from "../wording/status.ts";
 import { comment, headOf, type Item } from "./item.ts";
 import { isSameText, textOf } from "./task.ts";
 
@@ -39,11 +40,39 @@ function labelUpdate({ github }: Item, { stage }: Status): Action[] {
   return add || remove.length > 0 ? [{ kind: "show-label", add, remove }] : [];
 }
 
-function statusUpdate({ record, github }: Item, status: Status): Action[] {
+function nearCaps({ record, limits, snapshot }: Item, { stage }: Status): NearCap[] {
+  const { dayUsd, repositoryDayUsd } = snapshot.spentToday;
+  const own: NearCap = {
+    name: "this item's",
+    spent: record.spent.usd - record.allowanceFrom.usd,
+    cap: limits.itemUsd,
+  };
+  // Others' spending must not rewrite the status of an item that is at rest.
+  const shared: NearCap[] =
+    stage === "running"
+      ? [
+          { name: "today's", spent: dayUsd, cap: limits.dayUsd },
+          {
+            name: "this repository's daily",
+            spent: repositoryDayUsd,
+            cap: limits.repositoryDayUsd ?? Infinity,
+          },
+        ]
+      : [];
+  return stage === "done" ? [] : [own, ...shared].filter(({ spent, cap }) => spent >= WARN_AT * cap);
+}
+
+function statusUpdate(item: Item, status: Status): Action[] {
+  const { record, github, manifest } = item;
   const { work, view } = record;
   const edited =
     work !== null && !work.ended && github.kind === "issue" && !isSameText(work.task, textOf(github.subject));
-  const body = statusComment(status, record, { edited, ownPull: github.pull?.ours ?? true });
+  const body = statusComment(status, record, {
+    edited,
+    ownPull: github.pull?.ours ?? true,
+    nearCaps: nearCaps(item, status),
+    network: manifest.network,
+  });
   return body === view.body
     ? []
     : [{ kind: "show-status", commentId: view.commentId, body, stage: status.stage }];

@@ -25,9 +25,12 @@ export interface Snapshot {
   line: MergeLine | null;
   /** While a pull request is being adopted: the items that already have it. */
   pullOwners: number[];
+  /** Today, by the installation and by this repository. */
+  spentToday: { dayUsd: number; repositoryDayUsd: number };
   /** Filled in when `decide` asks. */
   writers: Record<string, boolean>;
   ciEvidence: CiEvidence | null;
+  placeRefused: boolean;
 }
 
 export interface MergeLine {
@@ -56,6 +59,7 @@ export interface Status {
 export type Action =
   | { kind: "observe"; wholeThread: boolean }
   | { kind: "check-access"; logins: string[] }
+  | { kind: "take-place"; rank: number; cap: number }
   | { kind: "read-usual-checks"; base: string }
   | { kind: "read-ci"; baseCommit: string; failed: Check[] }
   | ({ kind: "send" } & OwedWrite)
@@ -76,6 +80,7 @@ export interface Push {
 
 export type Outcome =
   | { kind: "access"; writers: Record<string, boolean> }
+  | { kind: "place"; granted: boolean }
   | { kind: "usual-checks"; names: string[] }
   | { kind: "ci-evidence"; evidence: CiEvidence }
   | { kind: "sent"; id: string }

@@ -123,6 +123,8 @@ const work = z.object({
   drafted: z.boolean(),
   /** People's feedback that no builder has had yet. */
   remarks: z.array(remark),
+  /** What sandboxes tried to reach and may not. */
+  refusedHosts: z.array(z.string()),
   /** Answers to the pass's remarks, posted once the work is pushed. */
   replies: z.array(reply),
   /** Check names seen on recent pull requests. */
@@ -195,6 +197,10 @@ export const itemRecord = z.object({
   parkedAt: z.number().nullable(),
   /** No run starts, and nothing is pushed or merged, before this. */
   pause: z.object({ until: z.number(), reason: z.string() }).nullable(),
+  /** The day's caps that a run has met. No agent starts until the day ends, or they change. */
+  dayCapMet: z.object({ until: z.number(), caps: z.string() }).nullable(),
+  /** Under the cap on work in progress. */
+  place: z.enum(["waiting", "held"]).nullable(),
   outbox: z.array(owedWrite),
   spent: spend,
   /** What had been spent when the current allowance was granted. */
@@ -249,6 +255,8 @@ export function newRecord(item: ItemRef, now: number): ItemRecord {
     delays: 0,
     parkedAt: null,
     pause: null,
+    dayCapMet: null,
+    place: null,
     outbox: [],
     spent: { runs: 0, usd: 0 },
     allowanceFrom: { runs: 0, usd: 0 },

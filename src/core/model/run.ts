@@ -1,6 +1,8 @@
 /** A run's order holds all that a worker needs, and its result all that `decide` learns from it. */
+
 import { z } from "zod";
 import { manifestSchema } from "../manifest.ts";
+import { slotRequest } from "../schedule.ts";
 import { GRADES, OUTCOMES, VERDICTS } from "./answers.ts";
 import {
   commits,
@@ -14,9 +16,13 @@ import {
   task,
 } from "./work.ts";
 
+export const ENGINES = ["claude", "codex", "command"] as const;
+
 const order = z.object({
   id: z.string(),
   item: itemRef,
+  repositoryName: z.string(),
+  slot: slotRequest,
   cloneUrl: z.string(),
   /** The app's login, in whose name commits are made. */
   committer: z.string(),
@@ -32,8 +38,13 @@ const order = z.object({
 export const agentOrder = order.extend({
   kind: z.enum(["change", "review", "reply"]),
   agent: z.string(),
-  engine: z.enum(["claude", "command"]),
-  maxUsd: z.number(),
+  engine: z.enum(ENGINES),
+  caps: z.object({
+    runUsd: z.number(),
+    itemUsd: z.number(),
+    dayUsd: z.number(),
+    repositoryDayUsd: z.number().optional(),
+  }),
   task,
   description: description.nullable(),
   feedback: z.array(feedback),
@@ -44,7 +55,11 @@ export const agentOrder = order.extend({
 export type AgentOrder = z.infer<typeof agentOrder>;
 
 /** Whether steps pass on a base commit, kept so that repairs do not test the base again. */
-export const baseHealth = z.object({ commit: z.string(), passes: z.record(z.string(), z.boolean()) });
+export const baseHealth = z.object({
+  commit: z.string(),
+  commands: z.record(z.string(), z.string()),
+  passes: z.record(z.string(), z.boolean()),
+});
 export type BaseHealth = z.infer<typeof baseHealth>;
 
 export const gateOrder = order.extend({
@@ -94,7 +109,11 @@ const ending = z.discriminatedUnion("kind", [
   /** A person must mend something first. */
   z.object({ kind: z.literal("blocked"), cause: z.string(), output: z.string() }),
   /** GitHub, the model or the worker was away. That costs the item no retry. */
-  z.object({ kind: z.literal("delayed"), by: z.enum(["github", "engine", "worker"]), cause: z.string() }),
+  z.object({
+    kind: z.literal("delayed"),
+    by: z.enum(["github", "engine", "worker", "day-cap"]),
+    cause: z.string(),
+  }),
   z.object({ kind: z.literal("cancelled") }),
 ]);
 export type RunEnding = z.infer<typeof ending>;
@@ -104,6 +123,7 @@ export const runResult = z.object({
   usd: z.number(),
   /** Set when the run added commits, however it ended. */
   commits: commits.nullable(),
+  refusedHosts: z.array(z.string()).optional(),
 });
 export type RunResult = z.infer<typeof runResult>;
 
@@ -116,4 +136,4 @@ export function endedWith(end: RunEnding): RunResult {
 export const enginePause = z.object({ cause: z.string(), until: z.number(), failures: z.number() });
 export type EnginePause = z.infer<typeof enginePause>;
 
-export type RunState = { state: "queued" | "running" } | { state: "finished"; result: RunResult };
+export type RunState = { state: "waiting" | "queued" | "running" } | { state: "finished"; result: RunResult };

@@ -9,11 +9,11 @@ export const topic = {
   pull: (number: number): string => `pull/${number}`,
 } as const;
 
-export function topicsOf({ item, work, base, head, runs }: ItemRecord): string[] {
+export function topicsOf({ item, work, base, head, runs, place }: ItemRecord): string[] {
   const topics: string[] = [];
   if (work?.pull && work.pull !== item.number) topics.push(topic.pull(work.pull));
   if (runs.length > 0 || (work && !work.ended)) topics.push(topic.open);
-  if (!work || work.ended || work.halt) return topics;
+  if (!work || work.ended || work.halt || place === "waiting") return topics;
   if (head) topics.push(topic.commit(head.commit));
   // A live run wakes the item when it ends, which is soon enough to see a new base or manifest.
   if (runs.length === 0) topics.push(topic.defaultBranch, ...(base ? [topic.branch(base)] : []));

@@ -81,7 +81,7 @@ export type Feedback = z.infer<typeof feedback>;
 export const stepReport = z.object({
   step: z.string(),
   command: z.string(),
-  result: z.enum(["passed", "failed", "fails-on-base"]),
+  result: z.enum(["passed", "reused", "fails-on-base"]),
   seconds: z.number(),
 });
 export type StepReport = z.infer<typeof stepReport>;

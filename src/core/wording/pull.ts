@@ -12,7 +12,11 @@ const REPORT_START = marker("gate");
 const REPORT_END = marker("gate-end");
 const REPORT_BYTES = 10_000;
 
-const RESULTS = { passed: "passed", failed: "**failed**", "fails-on-base": "**fails on the base too**" };
+const RESULTS = {
+  passed: "passed",
+  reused: "reused from the base",
+  "fails-on-base": "**fails on the base too**",
+};
 const NEW_TESTS = {
   "fail-without":
     "The changed tests **fail without this change**: they were also run against the base's source.",

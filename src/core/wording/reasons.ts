@@ -1,6 +1,6 @@
 /** Why work waits, up to the review. Each says what happened and what to do next. */
 
-import { CONFLICT_REPAIRS, CRASH_RETRIES } from "../limits.ts";
+import { CONFLICT_REPAIRS, CRASH_RETRIES, type Limits } from "../limits.ts";
 import type { ManifestProblem } from "../manifest-file.ts";
 import type { ChangeAnswer } from "../model/answers.ts";
 import type { Work } from "../model/record.ts";
@@ -226,4 +226,17 @@ export function updated({ commit, onto, base }: GateReport): string {
 
 export function pushFailed(message: string): string {
   return `The push to GitHub failed: ${shortenLine(message, 300)}`;
+}
+
+export function waitingForSlot(agent: string | null): string {
+  return `The ${agent ?? "gate"} is waiting for a free worker.`;
+}
+
+export function boardIsFull(cap: number): string {
+  return `Waiting its turn: this repository may have ${cap} in progress at once. It starts when one is merged or closed.`;
+}
+
+export function dayCapMet({ dayUsd, repositoryDayUsd }: Limits): string {
+  const own = repositoryDayUsd === null ? "" : `, ${dollars(repositoryDayUsd)} for this repository`;
+  return `Today's allowance is used up (${dollars(dayUsd)}${own}). Work goes on at midnight UTC, or when the operator raises it.`;
 }

@@ -36,7 +36,7 @@ export function checkoutLacks(lacks: string[]): string {
 
 export function refusedHosts(hosts: string[]): string {
   return hosts.length > 0
-    ? `The sandbox may not reach these hosts. To allow them, add to ${MANIFEST_PATH}: network: [${hosts.join(", ")}]`
+    ? `The sandbox may not reach these hosts. To allow them, add to ${MANIFEST_PATH}: ${networkLine(hosts)}`
     : "";
 }
 
@@ -50,5 +50,15 @@ export const workerLost = "The worker stopped before the run had ended.";
 export const workerStopping = "The worker was shut down.";
 
 export function fetchFailed(message: string): string {
-  return `The repository could not be fetched: ${shortenLine(message, 300)}`;
+  return `A fetch from GitHub failed: ${shortenLine(message, 300)}`;
 }
+export const hostSlept = "The worker's host slept during the run.";
+
+export function networkLine(hosts: string[]): string {
+  return `network: [${hosts.map((host) => (/^[\w.-]+$/.test(host) ? host : JSON.stringify(host))).join(", ")}]`;
+}
+
+export function imagesLeftOut(count: number): string {
+  return `${count} of the task's attachments could not be shown to you. If you need them, ask.`;
+}
+export const serviceFailed = `A service did not work. Check \`services\` in \`${MANIFEST_PATH}\`.`;

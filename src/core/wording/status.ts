@@ -1,11 +1,14 @@
 /** The status comment, and the comment that tells a person that it is their turn. */
+
 import { BODY_BYTES } from "../limits.ts";
 import type { Status } from "../model/decision.ts";
 import type { ItemRecord } from "../model/record.ts";
-import { STATUS_MARKER, type Stage } from "../names.ts";
+import { MANIFEST_PATH, STATUS_MARKER, type Stage } from "../names.ts";
+import { codeBlock } from "../text/inert.ts";
 import { shortenMarkdown } from "../text/shorten.ts";
-import { bullets, count, dollars, paragraphs } from "./parts.ts";
+import { bullets, codes, count, dollars, paragraphs } from "./parts.ts";
 import { gateSummary } from "./pull.ts";
+import { networkLine } from "./runs.ts";
 
 const HEADLINES: Record<Stage, string> = {
   triage: "Triage",
@@ -29,12 +32,20 @@ function footer({ item, work, spent }: ItemRecord): string {
   return [...pull, count(spent.runs, "agent run"), `${dollars(spent.usd)} spent`].join(" · ");
 }
 
+export interface NearCap {
+  name: "this item's" | "today's" | "this repository's daily";
+  spent: number;
+  cap: number;
+}
+
 export function statusComment(
   status: Status,
   record: ItemRecord,
-  shown: { edited: boolean; ownPull: boolean },
+  shown: { edited: boolean; ownPull: boolean; nearCaps: NearCap[]; network: string[] },
 ): string {
   const { work } = record;
+  const refused = work?.refusedHosts.filter((host) => !shown.network.includes(host)) ?? [];
+  const denied = work?.refusedHosts.filter((host) => shown.network.includes(host)) ?? [];
   const withheld = [
     shown.edited && "Edits made since the work began. `/factory retry` reads the issue afresh.",
     work?.withheld.hiddenText && "Text that GitHub does not show, such as HTML comments.",
@@ -46,6 +57,14 @@ export function statusComment(
     // Factory leaves the text of a person's pull request alone, so its report goes here.
     !shown.ownPull && work?.gate && gateSummary(work.gate),
     withheld.length > 0 && `Kept from the agents:\n${bullets(withheld)}`,
+    refused.length > 0 &&
+      `A sandbox tried to reach hosts that are not allowed. If the work needs them, put this in \`${MANIFEST_PATH}\`:\n\n${codeBlock(networkLine([...shown.network, ...refused]))}`,
+    denied.length > 0 &&
+      `${codes(denied)} was refused although \`network\` lists it now. If that goes on, ask the operator.`,
+    ...shown.nearCaps.map(
+      ({ name, spent, cap }) =>
+        `**Warning:** ${Math.floor((100 * spent) / cap)}% of ${name} ${dollars(cap)} is spent.`,
+    ),
     footer(record),
     STATUS_MARKER,
   );

@@ -1,5 +1,5 @@
 /** A box with a repository in it, a run's or the cache's. Git runs inside for every step. */
-import type { Box, BoxCommand, BoxOptions, BoxResult } from "../../adapters/sandbox/sandbox.ts";
+import type { Box, BoxCommand, BoxResult } from "../../adapters/sandbox/sandbox.ts";
 import { redact } from "../../core/text/secrets.ts";
 import { keepEnd } from "../../core/text/shorten.ts";
 import * as say from "../../core/wording/runs.ts";
@@ -32,13 +32,24 @@ git reset -q --hard "$1"
 ${IGNORE_TARGET}
 wc -c < .git/index`;
 
-/** What `setup` made is not part of the change. */
+/**
+ * What `setup` made is not part of the change. Files are named one by one, so that a builder can add
+ * others beside them, unless there are too many for git to match quickly.
+ */
 export const IGNORE_UNTRACKED = `
-git ls-files --others --exclude-standard --directory | sed 's/[][*?\\\\ ]/\\\\&/g; s|^|/|' >> .git/info/exclude`;
+made() { git ls-files --others --exclude-standard "$@"; }
+[ "$(made | head -n 501 | wc -l)" -le 500 ] && whole= || whole='--directory --no-empty-directory'
+made $whole | sed 's/[][*?\\\\ ]/\\\\&/g; s|^|/|' >> .git/info/exclude`;
 
-/** After `setup`. What it altered is put back. */
+/** After `setup`. What it altered is no part of the change either, and is set aside for the checks. */
 export const SETTLE = `${IGNORE_UNTRACKED}
+git diff --binary > .git/setup.patch
 git reset -q --hard`;
+
+/** A check sees the tree that will be pushed, as `setup` leaves it, whatever an earlier check did to it. */
+const AFRESH = `(${PRELUDE}
+git checkout -q -- . ; [ ! -s .git/setup.patch ] || git apply .git/setup.patch) >/dev/null 2>&1
+exec sh -c "$1"`;
 
 /** Stat data that is out of date makes every later git command read every file. */
 export const REFRESH = "git update-index -q --refresh >/dev/null || true";
@@ -63,7 +74,7 @@ export class Checkout {
   static async open(job: Job, { folder, from, mirrorOnly }: CheckoutOptions): Promise<Checkout> {
     const [mirror = "", own = ""] = job.scratch.objectFolders;
     const objects = [mirror, mirrorOnly ? mirror : own];
-    const { image, mounts } = toolsOf(job);
+    const { image, mounts } = job.tools;
     const box = await job.sandbox.open({
       folder,
       from,
@@ -81,15 +92,15 @@ export class Checkout {
   }
 
   /** Runs one of the repository's commands. It can reach package registries, and never the model. */
-  async execute(command: string): Promise<StepOutcome> {
+  async execute(command: string, step = "setup"): Promise<StepOutcome> {
     const { proxies, egress, times, secrets, signal } = this.#job;
     const proxy = await proxies.open({ ...egress, model: false });
     const began = performance.now();
     const result = await this.box
       .run({
-        argv: ["sh", "-c", command],
-        env: { ...proxy.env, ...environmentOf(this.#job) },
-        path: toolsOf(this.#job).path,
+        argv:
+          step === "setup" || step === "format" ? ["sh", "-c", command] : ["sh", "-c", AFRESH, "sh", command],
+        env: { ...proxy.env, ...environmentOf(this.#job, step) },
         mounts: proxy.mounts,
         proxySocket: proxy.socket,
         timeoutMs: times.commandMs,
@@ -116,7 +127,6 @@ export class Checkout {
   async git(script: string, args: string[], options: Partial<BoxCommand> = {}): Promise<BoxResult> {
     const result = await this.box.run({
       argv: ["sh", "-c", `${PRELUDE}\n${script}`, "sh", ...args],
-      path: toolsOf(this.#job).path,
       timeoutMs: GIT_TIMEOUT_MS,
       maxOutputBytes: 10 * 1024 * 1024,
       signal: this.#job.signal,
@@ -141,11 +151,11 @@ export class Checkout {
   }
 }
 
-/** The programs that a run's boxes have. A prepared checkout serves only runs with the same. */
-export function toolsOf({ order }: Job): Pick<BoxOptions, "image" | "mounts"> & { path: string[] } {
-  return { image: order.manifest.image, mounts: [], path: [] };
-}
-
-export function environmentOf({ order }: Job): Record<string, string> {
-  return { CI: "true", ...order.manifest.env };
+/** `setup` is not told the base commit, since what it prepares serves later ones too. */
+export function environmentOf({ order }: Job, step?: string): Record<string, string> {
+  return {
+    CI: "true",
+    ...order.manifest.env,
+    ...(step !== "setup" && { FACTORY_BASE_COMMIT: order.base.commit }),
+  };
 }

@@ -3,7 +3,6 @@ import { createHash } from "node:crypto";
 import { posix } from "node:path";
 import { GitError, type GitPlace } from "../../adapters/git/git.ts";
 import type { Job } from "../job.ts";
-import { toolsOf } from "./checkout.ts";
 import { changesInputs } from "./inputs.ts";
 import type { Entry } from "./shelf.ts";
 import { type Change, changesBetween } from "./trees.ts";
@@ -29,7 +28,7 @@ export function keyOf(job: Job, setup: string | undefined): string {
     base.name,
     process.getuid?.(),
     job.sandbox.kind,
-    toolsOf(job),
+    job.tools,
     install,
   ];
   return createHash("sha256").update(JSON.stringify(parts)).digest("hex").slice(0, 32);

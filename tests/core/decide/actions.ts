@@ -14,6 +14,8 @@ export function apply(world: World, action: Exclude<Action, { kind: "observe" }>
         kind: "access",
         writers: Object.fromEntries(action.logins.map((who) => [who, who === WRITER])),
       };
+    case "take-place":
+      return { kind: "place", granted: true };
     case "read-usual-checks":
       return { kind: "usual-checks", names: world.setup.ci === "usual" ? ["ci"] : [] };
     case "read-ci": {

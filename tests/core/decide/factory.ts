@@ -173,6 +173,8 @@ export class Factory {
       enginePauses: {},
       line: record.inLine ? { first: ITEM.number, replacedBase: null } : null,
       pullOwners: [],
+      spentToday: { dayUsd: 0, repositoryDayUsd: 0 },
+      placeRefused: false,
       writers,
       ciEvidence: null,
     };

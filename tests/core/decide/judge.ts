@@ -73,7 +73,7 @@ export function judgeOrder(world: World, order: RunOrder, live: RunOrder[]): voi
     "a run after a writer called it off",
   );
   for (const body of world.unheard) if (JSON.stringify(order).includes(body)) world.unheard.delete(body);
-  if (order.kind !== "gate") assert(order.maxUsd > 0, "a run with nothing to spend");
+  if (order.kind !== "gate") assert(order.caps.runUsd > 0, "a run with nothing to spend");
 }
 
 export function judgeDeletion({ branch, pulls }: World): void {

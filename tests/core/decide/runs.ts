@@ -32,7 +32,7 @@ interface Done {
 export function finish(world: World, order: RunOrder, twists: Twists): RunResult {
   const { ending, tip } = carryOut(world, order, twists);
   if (ending.kind === "gate-passed") world.gated.set(ending.report.commit, { ...ending.report });
-  const cap = order.kind === "gate" || ending.kind === "delayed" ? 0 : order.maxUsd;
+  const cap = order.kind === "gate" || ending.kind === "delayed" ? 0 : order.caps.runUsd;
   const usd = twists.run === "spends its cap" ? cap : Math.min(cap, 0.25);
   const published = [
     order.base.commit,

@@ -70,7 +70,14 @@ export class World {
     this.setup = setup;
     const { itemRuns, itemUsd } = setup;
     const waits = { ciGraceMs: 60_000, ciStartMs: 1_800_000, ciFinishMs: 21_600_000, pollMs: 60_000 };
-    this.limits = { runUsd: 10, itemRuns, itemUsd, ...waits };
+    const shared = {
+      dayUsd: 1000,
+      repositoryDayUsd: null,
+      allRuns: null,
+      repositoryRuns: null,
+      inProgress: 10,
+    };
+    this.limits = { runUsd: 10, itemRuns, itemUsd, ...shared, ...waits };
     this.writerHasAsked = setup.kind === "pull" && setup.review === "all";
     if (setup.kind === "pull") this.branch = this.git.commit("person", [this.base]);
     this.subject = this.branch ? this.addPull(1, this.branch, { ours: false }) : conversation(1);

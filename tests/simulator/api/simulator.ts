@@ -87,6 +87,8 @@ export interface Simulator extends Connection {
   /** Another app, with write permissions everywhere. Its login is `slug[bot]`. */
   addBot(slug: string): Person;
   deleteAccount(person: Person): void;
+  /** Uploads a file as the comment box does, and returns the URL to put in a text. */
+  attach(bytes: Uint8Array): string;
   addRepository(name: string, options?: RepositoryOptions): Promise<RepositoryHandle>;
 
   ci: Ci;

@@ -1,5 +1,6 @@
 import type { Json } from "../api/people.ts";
 import { association, canSee } from "../domain/access.ts";
+import { renderedImages } from "../domain/attachments.ts";
 import { REACTIONS } from "../domain/comments.ts";
 import { pullsOf } from "../domain/issues.ts";
 import { issuesClosedBy } from "../domain/references.ts";
@@ -28,6 +29,7 @@ export const textFields: Resolvers<Text> = {
   author: ({ author }) => actor(author),
   authorAssociation: ({ repository, author }) => association(repository, author),
   editor: ({ edits }) => actor(edits.at(-1)?.editor),
+  bodyHTML: ({ repository, body }) => renderedImages(repository.hub, body ?? ""),
   lastEditedAt: ({ edits }) => edits.at(-1)?.at,
   viewerDidAuthor: ({ author }, _, { viewer }) => author === viewer.account,
   reactions: ({ reactions }, args, { viewer }) => {

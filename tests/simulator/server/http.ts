@@ -3,6 +3,7 @@ import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { getRequestListener } from "@hono/node-server";
 import { Hono } from "hono";
+import { attachmentAt } from "../domain/attachments.ts";
 import { restRoutes } from "../rest/index.ts";
 import { route } from "../rest/route.ts";
 import type { Hub } from "../state/hub.ts";
@@ -28,6 +29,13 @@ export function gitHubApp(services: Services): Hono {
       requests.map(({ method, path, status, actor, write }) => ({ method, path, status, actor, write })),
     ),
   );
+  app.get("/user-attachments/assets/:id", (context) => {
+    const bytes = attachmentAt(hub, context.req.param("id"), context.req.query("expires"));
+    // GitHub goes by the file's name, so the type that it gives may be wrong.
+    return bytes
+      ? context.body(new Uint8Array(bytes), 200, { "content-type": "image/png" })
+      : context.text("Not Found", 404);
+  });
   app.post("/graphql", (context) => serveApi(services, context, "graphql"));
   for (const one of restRoutes)
     app.on(one.method, honoPath(one.path), (context) => serveApi(services, context, one));

@@ -26,6 +26,7 @@ export class Hub extends EventEmitter<Signals> {
   readonly repositories: Repository[] = [];
   readonly tokens = new Map<string, Viewer>();
   readonly nodes = new Map<string, Node>();
+  readonly attachments = new Map<string, Uint8Array>();
   readonly violations: string[] = [];
 
   // Far from issue numbers, so that mixing up the two fails.

@@ -1,0 +1,26 @@
+/** The cap on work in progress, which keeps unmerged pull requests from piling up. */
+import type { Status } from "../model/decision.ts";
+import type { Work } from "../model/record.ts";
+import { rankOf } from "../schedule.ts";
+import * as say from "../wording/reasons.ts";
+import { whyHeld } from "./hold.ts";
+import { activeWork, type Item, type Next, openPull, wait } from "./item.ts";
+
+export function rankOfItem({ record, github, now }: Item): number {
+  return rankOf(record.spent.runs > 0, github.subject.labels, record.work?.startedAt ?? now);
+}
+
+/** Work that has its pull request is never held up: finishing it is what frees a place. */
+export function needPlace(item: Item, work: Work): Next | undefined {
+  const { record, snapshot, limits } = item;
+  if (work.pull !== null || record.place === "held") return undefined;
+  if (snapshot.placeRefused) return wait("todo", say.boardIsFull(limits.inProgress));
+  record.place = "waiting";
+  return { action: { kind: "take-place", rank: rankOfItem(item), cap: limits.inProgress } };
+}
+
+/** Without a pull request, an item that waits for a person piles nothing up. */
+export function keepOrLeavePlace(item: Item, status: Status | null): void {
+  const waitsForPerson = status?.stage === "blocked" || whyHeld(item) !== undefined;
+  if (!activeWork(item) || (waitsForPerson && !openPull(item))) item.record.place = null;
+}

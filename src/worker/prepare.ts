@@ -1,0 +1,103 @@
+/** From a run's order to all that it works with. */
+
+import { join } from "node:path";
+import { LRUCache } from "lru-cache";
+import type { Scratch } from "../adapters/git/scratch.ts";
+import { withinCeiling } from "../adapters/proxy/hosts.ts";
+import { type Provided, provideTools } from "../adapters/sandbox/toolchains.ts";
+import type { RunOrder } from "../core/model/run.ts";
+import { MINUTE_MS } from "../core/settings.ts";
+import type { Tool } from "../core/tools.ts";
+import { commandsFor } from "../playbook/commands.ts";
+import { type Conventions, readConventions, readStack, type Stack } from "../playbook/conventions.ts";
+import { wantedTools } from "../playbook/toolchain.ts";
+import { type Equipment, equipped, noting } from "./equip.ts";
+import { Ended, type Job, type WorkerParts } from "./job.ts";
+
+export type Place = Pick<Job, "owner" | "folder" | "signal" | "log">;
+
+/** Filled as the run goes, so that it is there however the run ends. */
+export interface Leftovers extends Pick<Equipment, "stops"> {
+  refusedHosts: Set<string>;
+}
+
+interface Study extends Stack {
+  conventions: Conventions;
+  wanted: Tool[];
+}
+
+export class Preparer {
+  readonly #parts: WorkerParts;
+  /** By repository and commits, which never change. */
+  readonly #studies = new LRUCache<string, Study>({ max: 200 });
+
+  constructor(parts: WorkerParts) {
+    this.#parts = parts;
+  }
+
+  async prepare(order: RunOrder, place: Place, { stops, refusedHosts }: Leftovers): Promise<Job> {
+    const parts = this.#parts;
+    const { item, base, trustedCommit, manifest } = order;
+    const published = publishedFor(order);
+    const remote = { repository: item.repository, url: order.cloneUrl };
+    const scratch = await parts.mirrors.scratch(
+      join(place.folder, "git"),
+      remote,
+      [...published, trustedCommit],
+      order.unpublished,
+    );
+
+    const key = [item.repository.id, trustedCommit, base.commit].join(" ");
+    const study = this.#studies.get(key) ?? (await studyOf(scratch, order));
+    this.#studies.set(key, study);
+    const { conventions, detected, registries, lacks } = study;
+    const tools = await this.#toolsFor(order, study.wanted);
+    const { ceiling, credentials } = parts.networkOf(order.repositoryName);
+    const commandMs = Math.min(parts.times.commandMs, (manifest["gate-minutes"] ?? Infinity) * MINUTE_MS);
+    return {
+      ...parts,
+      ...place,
+      sandbox: equipped(parts.sandbox, { ...place, order, tools, stops }),
+      proxies: noting(parts.proxies, refusedHosts),
+      times: { ...parts.times, commandMs },
+      order,
+      scratch,
+      published,
+      conventions,
+      detected,
+      commands: commandsFor(manifest, detected, undefined),
+      tools,
+      refusedHosts,
+      egress: { hosts: [...registries, ...withinCeiling(manifest.network, ceiling).allowed], credentials },
+      lacks,
+    };
+  }
+
+  /** An agent that only reads runs none of the repository's commands, so it needs none of their tools. */
+  async #toolsFor({ kind, manifest }: RunOrder, wanted: Tool[]): Promise<Provided> {
+    const { sandbox, hostTools, operatorImage } = this.#parts;
+    const options = { host: hostTools, image: manifest.image ?? operatorImage };
+    const provided = await provideTools(sandbox.kind, wanted, options);
+    if (!("missing" in provided)) return provided;
+    if (kind === "review" || kind === "reply") return { mounts: [], path: [], env: {}, key: "" };
+    throw new Ended({ kind: "blocked", cause: provided.missing, output: "" });
+  }
+}
+
+/** Commits on GitHub that the work builds on. */
+function publishedFor(order: RunOrder): string[] {
+  const { base, head, unpublished } = order;
+  const feedback = order.kind === "gate" ? [] : order.feedback;
+  const merging = feedback.flatMap((one) => (one.kind === "conflict" ? [one.with] : []));
+  return [...new Set([base.commit, ...(head ? [head] : []), ...merging, ...(unpublished?.needs ?? [])])];
+}
+
+async function studyOf(scratch: Scratch, { trustedCommit, base, manifest }: RunOrder): Promise<Study> {
+  const [conventions, stack] = await Promise.all([
+    readConventions(scratch, trustedCommit),
+    readStack(scratch, base.commit),
+  ]);
+  const commands = commandsFor(manifest, stack.detected, undefined);
+  const folders = manifest.packages.flatMap(({ dir }) => dir ?? []);
+  return { ...stack, conventions, wanted: await wantedTools(stack.files, { commands, folders }) };
+}
