@@ -82,13 +82,12 @@ export async function startApp(role: Role, configuration: Configuration, log: Lo
     };
     const shared = await openShared(role, configuration, log, keep);
     const worker = await runWorker(shared, configuration, keep);
+    const url = role === "serve" ? await serve(shared, configuration, keep) : undefined;
+    const { HOST: host, FACTORY_HEALTH_PORT: port } = configuration.settings;
+    if (port) keep(await startServer({ host, port, isHealthy: () => answers(shared.redis), log }));
     const { kind: sandbox } = shared.sandbox;
     if (role === "worker") log.info({ sandbox }, "The worker is ready");
-    else
-      log.info(
-        { url: await serve(shared, configuration, keep), sandbox, dataDir: configuration.dataDir },
-        "Factory is ready",
-      );
+    else log.info({ url, sandbox, dataDir: configuration.dataDir }, "Factory is ready");
     return { stop, drain: worker.drain };
   } catch (error) {
     await stop();
@@ -222,16 +221,21 @@ async function serve(shared: Shared, configuration: Configuration, keep: Keep): 
     appLogin: () => github.knownLogin,
     log,
   });
-  const isHealthy = (): Promise<boolean> =>
-    within(1000, impatient.ping(), "").then(
-      () => true,
-      () => false,
-    );
+  const isHealthy = (): Promise<boolean> => answers(impatient);
   const server = await startServer({ host: settings.HOST, port: settings.PORT, intake, isHealthy, log });
   keep(server);
   if (!settings.WEBHOOK_SECRET)
     log.warn("WEBHOOK_SECRET is not set: no delivery is accepted, and only the sweep finds work");
   return server.url;
+}
+
+/** The state comes first, so that pings do not pile up during an outage. */
+async function answers(redis: Redis): Promise<boolean> {
+  if (redis.status !== "ready") return false;
+  return within(1000, redis.ping(), "").then(
+    () => true,
+    () => false,
+  );
 }
 
 function sandboxFor({ settings, secretPaths, dataDir }: Configuration): Promise<Sandbox> {

@@ -39,6 +39,7 @@ export const settingsSchema = z.object({
     .min(0, "must be 0 at least")
     .max(65_535, "must be 65535 at most")
     .default(3000),
+  FACTORY_HEALTH_PORT: whole.max(65_535, "must be 65535 at most").optional(),
   REDIS_URL: z.url({ protocol: /^rediss?$/, error: "must be a redis:// or rediss:// URL" }).optional(),
   LOG_LEVEL: oneOf("debug", "info", "warn", "error", "silent").default("info"),
   ANTHROPIC_API_KEY: text.optional(),

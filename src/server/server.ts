@@ -8,7 +8,8 @@ import { type Handler, WEBHOOK_PATH } from "./intake.ts";
 export interface ServerSetup {
   host: string;
   port: number;
-  intake: Handler;
+  /** Without it, only health is served. */
+  intake?: Handler;
   isHealthy(): Promise<boolean>;
   log: Logger;
 }
@@ -36,7 +37,10 @@ export async function startServer({
     });
   });
   await once(server.listen(port, host), "listening").catch((error: Error) => {
-    throw new Error(`Factory cannot listen on ${host}:${port} (${error.message}). Change HOST or PORT.`);
+    const setting = intake ? "PORT" : "FACTORY_HEALTH_PORT";
+    throw new Error(
+      `Factory cannot listen on ${host}:${port} (${error.message}). Change HOST or ${setting}.`,
+    );
   });
   return {
     url: `http://${host.includes(":") ? `[${host}]` : host}:${(server.address() as AddressInfo).port}`,
