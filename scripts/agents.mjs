@@ -1,4 +1,4 @@
-// Fetches an agent's pinned Linux build, which npm leaves out on macOS, and for Codex unless asked.
+// Fetches an agent's pinned Linux build, which npm never installs for Codex, nor on macOS for Claude Code.
 // Usage: node scripts/agents.mjs claude|codex [x64|arm64]
 // It may run before `npm ci`, or from a packed Factory, so it imports nothing but Node's own modules.
 
@@ -18,7 +18,7 @@ import {
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 
-/** A test holds these to the lock file, which a packed Factory lacks. */
+/** A test holds Claude Code's to the lock file, which a packed Factory lacks. */
 export const PINS = {
   claude: {
     npmName: "@anthropic-ai/claude-code",

@@ -2,12 +2,14 @@
 // It runs before `npm ci`, so it may import nothing but Node's own modules.
 
 import { fileURLToPath } from "node:url";
-import { ensureProject } from "./setup/project.mjs";
+import { ensureAgent } from "./agents.mjs";
+import { ensurePackageCache } from "./setup/package-cache.mjs";
+import { ensureProject, ensureSchemas, prepareProject } from "./setup/project.mjs";
 import { SetupError } from "./setup/shell.mjs";
 import { ensureSystemPackages } from "./setup/system-packages.mjs";
 import { ensureTestImage } from "./setup/test-image.mjs";
 
-const PURPOSES = ["start", "test", "demo", "bench"];
+const PURPOSES = ["start", "test", "demo", "bench", "check-install", "prepare"];
 
 async function setUp([purpose, ...flags]) {
   if (!PURPOSES.includes(purpose) || flags.some((flag) => flag !== "--yes")) {
@@ -22,10 +24,39 @@ async function setUp([purpose, ...flags]) {
   }
   const consented = flags.includes("--yes");
   process.chdir(fileURLToPath(new URL("..", import.meta.url)));
+  if (purpose === "prepare") return prepareProject();
   // Questions come first, so that nobody has to sit through the rest.
   await ensureSystemPackages(purpose, consented);
   if (purpose === "test") await ensureTestImage(consented);
+  if (purpose === "bench") await ensureContainers(consented);
   ensureProject(purpose);
+  if (purpose === "test") {
+    ensureSchemas();
+    fetchAgent("codex");
+    ensurePackageCache();
+  }
+  // The sandbox is a Linux container even there, and npm installs only the host's build.
+  if (process.platform !== "linux") fetchAgent("claude");
+}
+
+/** The bench has other rows to give where containers cannot be had. */
+async function ensureContainers(consented) {
+  if (process.platform !== "linux") return;
+  try {
+    await ensureSystemPackages("containers", consented);
+    await ensureTestImage(consented);
+  } catch (error) {
+    if (!(error instanceof SetupError)) throw error;
+    console.error(`${error.message}\nUntil then, the bench leaves out its container rows.`);
+  }
+}
+
+function fetchAgent(agent) {
+  try {
+    ensureAgent(agent);
+  } catch (error) {
+    throw new SetupError(error.message);
+  }
 }
 
 setUp(process.argv.slice(2)).catch((error) => {

@@ -6,27 +6,57 @@ import { join } from "node:path";
 import { run } from "./shell.mjs";
 
 const STAMP = "dist/.built-from";
+/** Apart from the root's packages, which npm installs in full to build Factory from a git URL. */
+const SCHEMAS = "tests/simulator";
+/** Under `npm install --global` or `npm pack --dry-run`, a script's own npm inherits the flag. */
+const INSTALL = ["ci", "--include=dev", "--global=false", "--dry-run=false", "--no-audit", "--no-fund"];
 
 export function ensureProject(purpose) {
-  const source = sourceHash();
-  const built = existsSync("dist/cli/main.js") && readIfThere(STAMP) === source;
   // A server that is built already may have had its development packages pruned.
-  if (!isInstalled({ dev: purpose !== "start" || !built })) {
-    console.error("Installing the npm packages.");
-    run(["npm", "ci", "--include=dev", "--no-audit", "--no-fund"]);
+  if (!isInstalled(".", { dev: purpose !== "start" || !isBuilt() })) install();
+  ensureBuilt();
+}
+
+/** For npm's `prepare`, which follows an install in the checkout, and precedes a pack or an install from git. */
+export function prepareProject() {
+  if (!existsSync("node_modules/typescript")) {
+    const { npm_config_omit: omitted = "", npm_command: command, NODE_ENV } = process.env;
+    const wantsNoCompiler = omitted.includes("dev") || NODE_ENV === "production";
+    if (wantsNoCompiler && command !== "pack") return;
+    install();
   }
-  if (built) return;
+  ensureBuilt();
+}
+
+export function ensureSchemas() {
+  if (isInstalled(SCHEMAS, { dev: true })) return;
+  console.error("Installing GitHub's schemas, for the simulator.");
+  run(["npm", ...INSTALL, "--prefix", SCHEMAS]);
+}
+
+function install() {
+  console.error("Installing the npm packages.");
+  run(["npm", ...INSTALL]);
+}
+
+function isBuilt() {
+  return existsSync("dist/cli/main.js") && readIfThere(STAMP) === sourceHash();
+}
+
+function ensureBuilt() {
+  if (isBuilt()) return;
   console.error("Building.");
+  const source = sourceHash();
   rmSync(STAMP, { force: true });
   run(["npm", "run", "--silent", "build"]);
   writeFileSync(STAMP, source);
 }
 
 /** By npm's own record of what it installed, so that `npm install` by hand counts too. */
-function isInstalled({ dev }) {
-  const installed = packagesIn("node_modules/.package-lock.json");
+function isInstalled(folder, { dev }) {
+  const installed = packagesIn(join(folder, "node_modules/.package-lock.json"));
   if (!installed) return false;
-  return Object.entries(packagesIn("package-lock.json") ?? {}).every(([path, wanted]) => {
+  return Object.entries(packagesIn(join(folder, "package-lock.json")) ?? {}).every(([path, wanted]) => {
     if (installed[path]) return installed[path].version === wanted.version;
     return path === "" || wanted.optional || wanted.devOptional || (wanted.dev && !dev);
   });
@@ -50,6 +80,6 @@ function sourceHash() {
   return hash.digest("hex");
 }
 
-function readIfThere(path) {
+export function readIfThere(path) {
   return existsSync(path) ? readFileSync(path, "utf8") : undefined;
 }

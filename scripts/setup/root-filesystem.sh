@@ -21,7 +21,7 @@ fi
 # PostgreSQL's package would make a cluster, and might start it.
 mkdir -p "$root/etc/postgresql-common/createcluster.d"
 echo 'create_main_cluster = false' >"$root/etc/postgresql-common/createcluster.d/none.conf"
-packages=git,curl,ca-certificates,postgresql,redis-server
+packages=git,curl,ca-certificates,postgresql,redis-server,bubblewrap,tini
 if ! debootstrap --variant=minbase --include=$packages "$suite" "$root" "$@" >"$work/log" 2>&1; then
   tail -n 20 "$work/log" >&2
   exit 1

@@ -6,7 +6,7 @@ const SBIN = ["/usr/local/sbin", "/usr/sbin", "/sbin"];
 
 /** `packages` names the packages wherever they are not called the same as the need. */
 const NEEDS = {
-  git: { label: "git 2.38 or later", met: hasRecentGit },
+  git: { label: "git 2.38 or later", met: () => isAtLeast("git", 2, 38) },
   redis: {
     met: () => has("redis-server") || has("valkey-server"),
     packages: { "apt-get": "redis-server", pacman: "valkey" },
@@ -40,7 +40,12 @@ const NEEDS = {
     },
   },
   go: { met: () => has("go"), packages: { "apt-get": "golang-go", dnf: "golang" } },
-  cargo: { met: () => has("cargo"), packages: { pacman: "rust" } },
+  cargo: {
+    label: "cargo 1.70 or later",
+    met: () => isAtLeast("cargo", 1, 70),
+    packages: { pacman: "rust" },
+    remedy: "Debian 12's cargo is too old for the registry tests: take Rust from https://rustup.rs.",
+  },
   jdk: {
     label: "a JDK",
     met: () => has("javac"),
@@ -93,13 +98,13 @@ export async function ensureSystemPackages(purpose, consented) {
 
   const stillMissing = missing.filter((need) => !NEEDS[need].met());
   if (stillMissing.length > 0) {
-    throw new SetupError(
-      `${manager} did not provide ${labels(stillMissing)}. Install it another way, on PATH.`,
-    );
+    const cause = `${manager} did not provide ${labels(stillMissing)}. Install it another way, on PATH.`;
+    throw new SetupError([cause, ...stillMissing.flatMap((need) => NEEDS[need].remedy ?? [])].join("\n"));
   }
 }
 
 function needsOf(purpose) {
+  if (purpose === "containers") return ["podman", "runc", "debootstrap", ...(isRoot() ? [] : ["newuidmap"])];
   const settings = purpose === "start" ? readSettings() : {};
   const needs = ["git"];
   if (!settings.REDIS_URL) needs.push("redis");
@@ -107,7 +112,7 @@ function needsOf(purpose) {
     needs.push("bubblewrap", ...(isRoot() ? ["setpriv"] : []));
   }
   if (purpose === "test") {
-    needs.push("podman", "runc", "debootstrap", "curl", "ps", ...(isRoot() ? [] : ["newuidmap"]));
+    needs.push(...needsOf("containers"), "curl", "ps");
     needs.push("postgresql", "python", "go", "cargo", "jdk", "maven");
   }
   return needs;
@@ -117,9 +122,9 @@ function readSettings() {
   return { ...(existsSync(".env") ? util.parseEnv(readFileSync(".env", "utf8")) : {}), ...process.env };
 }
 
-function hasRecentGit() {
-  const [, major, minor] = outputOf(["git", "--version"])?.match(/(\d+)\.(\d+)/) ?? [];
-  return Number(major) > 2 || (Number(major) === 2 && Number(minor) >= 38);
+function isAtLeast(program, leastMajor, leastMinor) {
+  const [, major, minor] = outputOf([program, "--version"])?.match(/(\d+)\.(\d+)/) ?? [];
+  return Number(major) > leastMajor || (Number(major) === leastMajor && Number(minor) >= leastMinor);
 }
 
 /** Debian keeps the server off PATH. It also starts a cluster, which no sandbox can reach. */

@@ -4,7 +4,7 @@ import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node
 import { resolve } from "node:path";
 import { outputOf, run, runAsRoot, SetupError } from "./shell.mjs";
 
-const IMAGE = "localhost/factory-test:2";
+const IMAGE = "localhost/factory-test:3";
 const IMAGE_PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin";
 /** A fixed place, so that a user who had to run the root step by hand can carry on from it. */
 const CACHE = ".cache";
@@ -14,13 +14,13 @@ export async function ensureTestImage(consented) {
   if (outputOf(["podman", "images", "--quiet"]) === undefined) {
     throw new SetupError("Podman does not work for this user. `podman info` says why.");
   }
-  const archive = resolve(CACHE, "test-image-2.tar");
+  const archive = resolve(CACHE, "test-image-3.tar");
   if (!existsSync(archive)) {
     mkdirSync(CACHE, { recursive: true });
     writeFileSync(resolve(CACHE, ".gitignore"), "*\n");
     const script = resolve("scripts/setup/root-filesystem.sh");
     await runAsRoot(
-      `The tests need the image ${IMAGE}, which takes debootstrap about a minute.`,
+      `The tests and the bench need the image ${IMAGE}, which takes debootstrap about a minute.`,
       [["sh", script, archive, process.execPath, ...distribution()]],
       consented,
     );

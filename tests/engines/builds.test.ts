@@ -30,17 +30,18 @@ async function smallCodex(root: string) {
   return { codex: { ...PINS.codex, spec: () => archive, integrity: { ...PINS.codex.integrity, arm64 } } };
 }
 
-test.each(["claude", "codex"] as const)("the pins of %s agree with the lock file", async (agent) => {
+test.each(["claude", "codex"] as const)("the script fetches the %s that Factory looks for", (agent) => {
+  expect(AGENTS[agent]).toMatchObject({ npmName: PINS[agent].npmName, version: PINS[agent].version });
+});
+
+test("the pins of Claude Code agree with the lock file", async () => {
   const { packages } = JSON.parse(
     await readFile(new URL("../../package-lock.json", import.meta.url), "utf8"),
   );
-  const { npmName, version, spec, integrity } = PINS[agent];
-  expect(AGENTS[agent]).toMatchObject({ npmName, version });
+  const { npmName, version, spec, integrity } = PINS.claude;
   for (const processor of ["x64", "arm64"] as const) {
     const locked = packages[`node_modules/${npmName}-linux-${processor}`];
-    expect(spec(version, processor)).toBe(
-      `${locked.name ?? `${npmName}-linux-${processor}`}@${locked.version}`,
-    );
+    expect(spec(version, processor)).toBe(`${npmName}-linux-${processor}@${locked.version}`);
     expect(integrity[processor]).toBe(locked.integrity);
   }
 });

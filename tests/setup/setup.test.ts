@@ -22,22 +22,22 @@ async function project(programs: Record<string, string | undefined>) {
     await mkdir(dirname(join(root, path)), { recursive: true });
     await writeFile(join(root, path), text, { mode: 0o755 });
   }
-  for (const path of ["scripts/setup.mjs", "scripts/setup"]) {
+  for (const path of ["scripts/setup.mjs", "scripts/setup", "scripts/agents.mjs"]) {
     await cp(new URL(`../../${path}`, import.meta.url), join(root, path), { recursive: true });
   }
   await write("src/main.ts", "");
   await write("package-lock.json", lockWith("1.0.0"));
   for (const [name, script] of Object.entries({ ...READY, ...programs })) {
-    const record = name === "git" ? "" : `echo ${name} "$@" >>calls`;
+    const record = ["git", "cargo"].includes(name) ? "" : `echo ${name} "$@" >>calls`;
     if (script !== undefined) await write(`bin/${name}`, `#!/bin/sh\n${record}\n${script}\n`);
   }
 
-  async function setUp(args: string[], uid = 1000) {
+  async function setUp(args: string[], uid = 1000, { platform = "linux", env = {} } = {}) {
     await write("calls", "");
-    const asUser = `--import=data:text/javascript,process.getuid=()=>${uid}`;
+    const asUser = `--import=data:text/javascript,process.getuid=()=>${uid};Object.defineProperty(process,"platform",{value:"${platform}"})`;
     const { exitCode, all } = await execa(process.execPath, [asUser, "scripts/setup.mjs", ...args], {
       cwd: root,
-      env: { PATH: join(root, "bin") },
+      env: { PATH: join(root, "bin"), ...env },
       extendEnv: false,
       reject: false,
       all: true,
@@ -104,4 +104,32 @@ test("a git that stays too old is named", async () => {
     exitCode: 1,
     output: expect.stringContaining("dnf did not provide git 2.38 or later"),
   });
+});
+
+test("a cargo that stays too old is named, with where to get one", async () => {
+  const { setUp } = await project({ cargo: "echo cargo 1.65.0", "apt-get": "", env: "" });
+  expect((await setUp(["test"], 0)).output).toMatch(/did not provide .*cargo 1.70 or later.*\n.*rustup/);
+});
+
+test("on macOS the server's set-up fetches the Linux build of Claude Code", async () => {
+  const { setUp } = await project({ npm: `${NPM}; [ $1 != pack ]` });
+  expect(await setUp(["start"], 1000, { platform: "darwin" })).toMatchObject({
+    exitCode: 1,
+    output: expect.stringMatching(/This failed: npm pack @anthropic-ai\/claude-code-linux-.*$/),
+  });
+});
+
+test("the bench asks for containers, and goes on without them", async () => {
+  const { setUp } = await project({ "apt-get": "" });
+  expect(await setUp(["bench"])).toMatchObject({
+    exitCode: 0,
+    output: expect.stringMatching(/needs podman.*leaves out its container rows/s),
+  });
+});
+
+test("npm's prepare builds, except after an install that left the compiler out", async () => {
+  const { setUp } = await project({});
+  const production = { env: { npm_command: "ci", npm_config_omit: "dev" } };
+  expect(await setUp(["prepare"], 1000, production)).toEqual({ exitCode: 0, output: "", calls: "" });
+  expect((await setUp(["prepare"])).calls).toMatch(/^npm ci .*\nnpm run --silent build\n$/);
 });

@@ -1,8 +1,8 @@
 import { chooseSandbox, type SandboxChoice } from "../../src/adapters/sandbox/choose.ts";
 import type { Sandbox } from "../../src/adapters/sandbox/sandbox.ts";
 
-/** Made by `scripts/setup.mjs`, with git, curl, node, npm, PostgreSQL and Redis. */
-export const TEST_IMAGE = "localhost/factory-test:2";
+/** Made by `scripts/setup.mjs`, with git, curl, node, npm, PostgreSQL, Redis, bubblewrap and tini. */
+export const TEST_IMAGE = "localhost/factory-test:3";
 export const SANDBOX_KINDS = ["bubblewrap", "container"] as const;
 
 export function testSandbox(kind: Sandbox["kind"], overrides: Partial<SandboxChoice> = {}): Promise<Sandbox> {
