@@ -21,7 +21,7 @@ export async function bubblewrapRemedy(failure: string, setting = kernelSetting)
   if ((await setting("user/max_user_namespaces")) === "0") {
     return "User namespaces are off. Run `sudo sysctl user.max_user_namespaces=15000`.";
   }
-  return "It must be allowed to make namespaces, which most containers forbid. Run Factory on the host, or set FACTORY_SANDBOX=container.";
+  return "It must be allowed to make namespaces, which most containers forbid. Start this one with the options in docs/deployment.md, or run Factory on the host.";
 }
 
 export function containerRemedy(failure: string): string {
