@@ -16,7 +16,6 @@ export function ensurePackageCache() {
   console.error("Caching the npm packages, for the test of the image.");
   rmSync(cache, { recursive: true, force: true });
   mkdirSync(cache, { recursive: true, mode: 0o700 });
-  writeFileSync(join(cache, ".gitignore"), "*\n");
   const work = mkdtempSync(join(tmpdir(), "factory-packages-"));
   try {
     for (const name of ["package.json", "package-lock.json"]) copyFileSync(name, join(work, name));

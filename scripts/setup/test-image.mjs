@@ -1,6 +1,6 @@
 // Makes the tests' container image from distribution packages, with no container registry.
 
-import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, rmSync } from "node:fs";
 import { resolve } from "node:path";
 import { outputOf, run, runAsRoot, SetupError } from "./shell.mjs";
 
@@ -17,7 +17,6 @@ export async function ensureTestImage(consented) {
   const archive = resolve(CACHE, "test-image-3.tar");
   if (!existsSync(archive)) {
     mkdirSync(CACHE, { recursive: true });
-    writeFileSync(resolve(CACHE, ".gitignore"), "*\n");
     const script = resolve("scripts/setup/root-filesystem.sh");
     await runAsRoot(
       `The tests and the bench need the image ${IMAGE}, which takes debootstrap about a minute.`,
