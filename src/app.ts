@@ -1,5 +1,6 @@
 /** The composition root: the only module that wires parts together. */
 
+import { randomUUID } from "node:crypto";
 import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import type { Redis } from "ioredis";
@@ -159,7 +160,9 @@ async function runWorker(
   });
   // A bad entry is better refused now than in the middle of a run.
   for (const own of repositories.values()) new Credentials(credentialsOf(own));
+  const owner = randomUUID();
   const proxies = createProxies({
+    owner,
     anthropic: { baseUrl: settings.ANTHROPIC_BASE_URL, apiKey: settings.ANTHROPIC_API_KEY },
     openai: { baseUrl: settings.OPENAI_BASE_URL, apiKey: settings.OPENAI_API_KEY },
     privateHosts: settings.FACTORY_PRIVATE_HOSTS,
@@ -167,6 +170,7 @@ async function runWorker(
   });
   const worker = await startWorker({
     ...shared,
+    owner,
     warm: keep(warm),
     proxies,
     engines: createEngines({ proxies, agentCommand: settings.FACTORY_AGENT_COMMAND }),

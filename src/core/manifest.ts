@@ -61,8 +61,8 @@ const account = text
 const host = text
   .toLowerCase()
   .regex(
-    /^(?:\*\.)?[a-z\d][a-z\d-]*(?:\.[a-z\d][a-z\d-]*)*$/,
-    "must hold host names such as `registry.example.com`, with no `https://`, port or path.",
+    /^(?:\*\.)?[a-z\d][a-z\d-]*(?:\.[a-z\d][a-z\d-]*)*(?::\d{1,5})?$/,
+    "must hold host names such as `registry.example.com`, with no `https://` or path.",
   );
 
 /** Passed to other programs as an argument, so it must not look like an option. */

@@ -10,6 +10,8 @@ export interface StepOutcome {
   seconds: number;
   /** Not run here: the workspace began with what an earlier `setup` made. */
   cached?: true;
+  /** A registry that was down while the command ran. */
+  failingHost?: string | undefined;
 }
 
 export type Executor = (step: StepName, command: string) => Promise<StepOutcome>;

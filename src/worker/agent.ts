@@ -5,6 +5,7 @@ import { WARN_AT } from "../core/limits.ts";
 import { ANSWERS } from "../core/model/answers.ts";
 import type { AgentOrder, RunEnding } from "../core/model/run.ts";
 import { itemKey } from "../core/model/work.ts";
+import type { Meter, Spend } from "../core/spend.ts";
 import { redact } from "../core/text/secrets.ts";
 import { shorten } from "../core/text/shorten.ts";
 import * as say from "../core/wording/runs.ts";
@@ -39,6 +40,7 @@ export async function askAgent<Kind extends AgentOrder["kind"]>(
     repositoryId: item.repository.id,
     installationId: item.repository.installationId,
   };
+  const meter = job.spend.meter({ ...payer, run: order.id, caps });
   const end = await job.engines[order.engine].run({
     box: workspace.box,
     agent: order.agent,
@@ -46,7 +48,7 @@ export async function askAgent<Kind extends AgentOrder["kind"]>(
     prompt: leftOut > 0 ? `${prompt}\n\n${say.imagesLeftOut(leftOut)}` : prompt,
     images,
     scratchFolder: job.folder,
-    meter: job.spend.meter({ ...payer, run: order.id, caps }),
+    meter: pause ? probing(meter) : meter,
     resultSchema: z.toJSONSchema(ANSWERS[kind], { io: "input" }),
     readOnly: kind !== "change",
     model: order.manifest.models[order.agent],
@@ -56,7 +58,8 @@ export async function askAgent<Kind extends AgentOrder["kind"]>(
     signal: job.signal,
   });
   for (const host of end.refusedHosts ?? []) job.refusedHosts.add(host);
-  const { dayUsd } = await job.spend.totals(payer);
+  // The answer is paid for, and must not be lost over a warning.
+  const { dayUsd } = await job.spend.totals(payer).catch(() => ({ dayUsd: 0 }));
   if (end.usd >= WARN_AT * caps.runUsd)
     job.log.warn({ usd: end.usd, cap: caps.runUsd }, "A run came near its cap");
   if (dayUsd >= WARN_AT * caps.dayUsd)
@@ -68,7 +71,9 @@ export async function askAgent<Kind extends AgentOrder["kind"]>(
       return { ending: { kind: "crashed", cause: redact(end.cause, job.secrets) } };
     case "over-limit":
       if (end.cap === "day" || end.cap === "repository-day")
-        return { ending: { kind: "delayed", by: "day-cap", cause: end.cause } };
+        return {
+          ending: { kind: "day-cap", dayUsd: caps.dayUsd, repositoryDayUsd: caps.repositoryDayUsd ?? null },
+        };
       return { ending: { kind: "blocked", cause: say.overLimit(end.cause), output: "" } };
     case "engine-down": {
       const failures = (pause?.failures ?? 0) + 1;
@@ -100,4 +105,20 @@ function withSafeText(result: unknown, secrets: string[]): unknown {
   return JSON.parse(JSON.stringify(result ?? null), (_, value: unknown) =>
     typeof value === "string" ? shorten(redact(value, secrets), TEXT_BYTES) : value,
   );
+}
+
+/** A reply that breaks off costs all that it was allowed. After an outage, that is little until one has come whole. */
+function probing(meter: Meter): Meter {
+  let hasAnswered = false;
+  return {
+    async reserve(ask) {
+      const grant = await meter.reserve(hasAnswered ? ask : { ...ask, mostUsd: ask.leastUsd });
+      if (grant.kind !== "reserved") return grant;
+      const settle = (spend: Spend): Promise<void> => {
+        hasAnswered ||= spend.tokens.output > 0 && spend.usd < grant.usd;
+        return grant.settle(spend);
+      };
+      return { ...grant, settle };
+    },
+  };
 }

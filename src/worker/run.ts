@@ -35,7 +35,8 @@ export class Runner {
     const leftovers: Leftovers = { stops: [], refusedHosts: new Set() };
     const { ending, commits = null, bundle } = await this.#attempt(order, place, leftovers);
     await Promise.allSettled(leftovers.stops.map((stop) => stop()));
-    const { usd } = await this.#parts.spend.ofRun(order.id);
+    // Only for the log: the store reads the cost again as it takes the result.
+    const { usd } = await this.#parts.spend.ofRun(order.id).catch(() => ({ usd: 0 }));
     // An agent chooses the names that it tries.
     const refusedHosts = [...leftovers.refusedHosts].map((host) => redact(host, this.#parts.secrets));
     return { result: { ending, usd, commits, refusedHosts }, bundle };

@@ -4,11 +4,12 @@
  * - A run is claimed once. A job that comes again, as after a lapsed lock, does nothing.
  * - The result is stored before the item is woken, and the workspace is deleted after both.
  */
-import { randomUUID } from "node:crypto";
+
 import { setMaxListeners } from "node:events";
 import { mkdir, readdir } from "node:fs/promises";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { removeSocketsOf } from "../adapters/proxy/socket.ts";
 import { removeBoxFolder } from "../adapters/sandbox/choose.ts";
 import type { Presence } from "../adapters/store/presence.ts";
 import type { Queues } from "../adapters/store/queues.ts";
@@ -21,6 +22,8 @@ import { Runner } from "./run.ts";
 import { SleepWatch } from "./sleep.ts";
 
 export interface WorkerSetup extends WorkerParts {
+  /** New for each process. */
+  owner: string;
   queues: Queues;
   presence: Presence;
   slots: Slots;
@@ -37,10 +40,11 @@ export interface Worker {
 }
 
 const CANCEL_CHECK_MS = 200;
+const RETRY_MS = 1000;
 
 export async function startWorker(setup: WorkerSetup): Promise<Worker> {
   const { queues, runs, slots, log } = setup;
-  const owner = randomUUID();
+  const { owner } = setup;
   const home = join(setup.folder, owner);
   const runner = new Runner(setup);
   const sleepWatch = new SleepWatch();
@@ -67,7 +71,7 @@ export async function startWorker(setup: WorkerSetup): Promise<Worker> {
     live.add(id);
     try {
       await carryOut(order, folder);
-      await Promise.all([queues.wake(order.item), slots.dispatch()]);
+      await persistently(() => Promise.all([queues.wake(order.item), slots.dispatch()]));
     } finally {
       live.delete(id);
       discard(folder);
@@ -101,8 +105,21 @@ export async function startWorker(setup: WorkerSetup): Promise<Worker> {
       slept: sleepWatch.sleptSince(began),
     });
     if (excuse) result.ending = { kind: "delayed", by: "worker", cause: excuse };
-    const stored = await runs.finish(order.id, result, bundle);
+    const stored = await persistently(() => runs.finish(order.id, result, bundle));
     runLog.info({ ending: result.ending.kind, usd: result.usd, stored }, "A run ended");
+  }
+
+  /** Redis may refuse writes for a while, as when its disk is full. Giving up would lose the work and its slot. */
+  async function persistently<T>(write: () => Promise<T>): Promise<T> {
+    for (;;) {
+      try {
+        return await write();
+      } catch (err) {
+        if (stopping.signal.aborted) throw err;
+        log.warn({ cause: (err as Error).message }, "Redis refused a run's result");
+        await sleep(RETRY_MS);
+      }
+    }
   }
 
   const consumer = queues.consume("runs", setup.maxRuns, take);
@@ -138,7 +155,7 @@ async function clearAwayTheDead(setup: WorkerSetup, discard: (folder: string) =>
   const { folder, presence, sandbox, runs, slots, queues, log } = setup;
   for (const owner of await readdir(folder)) {
     if (await presence.isAlive(owner)) continue;
-    await sandbox.reap(owner);
+    await Promise.all([sandbox.reap(owner), removeSocketsOf(owner)]);
     for (const { id, item } of await slots.admitted()) {
       if ((await runs.whereabouts(id)).worker !== owner) continue;
       if (!(await runs.finish(id, endedWith({ kind: "crashed", cause: workerLost })))) continue;

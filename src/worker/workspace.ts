@@ -2,11 +2,13 @@
  * A checkout inside a sandbox. Git runs in there for every step, so the host never reads the
  * workspace: objects go in as read-only mounts, and commits come out as a bundle on standard output.
  */
+
 import { join } from "node:path";
 import type { Box } from "../adapters/sandbox/sandbox.ts";
 import { BUNDLE_BYTES } from "../core/limits.ts";
+import { registryDown } from "../core/wording/runs.ts";
 import type { StepOutcome } from "../playbook/gate.ts";
-import type { Job } from "./job.ts";
+import { Ended, type Job } from "./job.ts";
 import type { Ready } from "./warm/cache.ts";
 import { type Checkout, SETTLE } from "./warm/checkout.ts";
 
@@ -60,6 +62,12 @@ export class Workspace {
   /** Runs one of the repository's commands. `setup` comes first, or not at all. */
   async execute(step: string, command: string): Promise<StepOutcome> {
     if (step !== "setup") return this.#checkout.execute(command, step);
+    const outcome = await this.#setUp(command);
+    if (outcome.passed || !outcome.failingHost) return outcome;
+    throw new Ended({ kind: "delayed", by: "registry", cause: registryDown(outcome.failingHost) });
+  }
+
+  async #setUp(command: string): Promise<StepOutcome> {
     const job = this.#job;
     if (this.#setup && command !== job.commands.setup) {
       // What another command installed must not stand in for this one's work.
@@ -67,7 +75,8 @@ export class Workspace {
       this.#checkout = ready.checkout;
       this.#setup = ready.setup;
     }
-    if (this.#setup) return this.#setup;
+    // Services start empty for each run, and `setup` may be what fills them.
+    if (this.#setup && Object.keys(job.order.manifest.services).length === 0) return this.#setup;
     const outcome = await this.#checkout.execute(command);
     if (outcome.passed) await this.#checkout.git(SETTLE, []);
     return outcome;

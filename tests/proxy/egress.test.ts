@@ -222,3 +222,22 @@ test.each([
 ])("a ceiling of %j allows %j and denies %j", (ceiling, allowed, denied) => {
   expect(withinCeiling([...allowed, ...denied], ceiling)).toEqual({ allowed, denied });
 });
+
+test("Go's own bucket comes with Go's proxy, and no other", async () => {
+  const internet = await serveInternet(echo);
+  const proxy = await openProxy(internet.settings, { hosts: ["proxy.golang.org"], model: false });
+  const read = async (path: string) => (await send(proxy, { path: `https://storage.googleapis.com/${path}` })).status;
+  expect(await read("proxy-golang-org-prod/a.zip?Signature=1")).not.toBe(403);
+  expect([await read("other/a.zip"), await read("proxy-golang-org-prod-2/a"), await read("proxy-golang-org-prod/..%2Fother")]).toEqual([403, 403, 403]);
+});
+
+test.each([
+  [503, "registry.test"],
+  [429, "registry.test"],
+  [404, undefined],
+])("a registry that answers %i is failing: %s", async (status, host) => {
+  const { proxy } = await setUp((_, response) => response.writeHead(status).end());
+  await sendSecurely(proxy, "https://registry.test/a");
+  await sendSecurely(proxy, "https://unlisted.test/a");
+  expect(proxy.failingHost()).toBe(host);
+});

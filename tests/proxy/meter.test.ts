@@ -157,6 +157,12 @@ describe("a reservation", () => {
     expect((await spent()).usd).toBe(0);
   });
 
+  test("is released when a gateway times out before a stream has begun", async () => {
+    const { proxy, spent } = await setUp((response) => response.writeHead(504).end());
+    await send(proxy, messages({ stream: true }));
+    expect((await spent()).usd).toBe(0);
+  });
+
   test("is released when the vendor cannot be reached", async () => {
     const { proxy, spent, server } = await setUp(reports(SMALL));
     await once(server.close(), "close");

@@ -1,12 +1,8 @@
-import { execFileSync } from "node:child_process";
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { TEST_IMAGE } from "../support/sandboxes.ts";
-import { approves, builds, held, requestsChanges, scene, until } from "./scene.ts";
-
-const isRunning = (mark: string) =>
-  execFileSync("ps", ["-eo", "args"], { encoding: "utf8" }).split("\n").includes(`sleep ${mark}`);
+import { approves, builds, held, isRunning, requestsChanges, scene, until } from "./scene.ts";
 
 test.each(["bubblewrap", "container"])(
   "kill -9 mid-run in %s ends that sandbox, and in exactly one pull request",
@@ -19,14 +15,14 @@ test.each(["bubblewrap", "container"])(
         builder: [
           { ...builds({ "lost.txt": "x" }), shell: `sleep ${mark}` },
           () => {
-            oldSandboxLived = isRunning(mark);
+            oldSandboxLived = isRunning(`sleep ${mark}`);
             return builds({ a: "a" });
           },
         ],
       },
     });
     const issue = await request();
-    await until("the agent is in its command", () => isRunning(mark));
+    await until("the agent is in its command", () => isRunning(`sleep ${mark}`));
     await factory.settled({ runs: false });
     await factory.halt("SIGKILL");
     await factory.start();
@@ -65,7 +61,7 @@ test("a clean shutdown keeps what the builder had done, and the label added mean
     },
   });
   const first = await request();
-  await until("the agent is in its command", () => isRunning(mark));
+  await until("the agent is in its command", () => isRunning(`sleep ${mark}`));
   expect(await factory.halt()).toBe(0);
   const second = await request();
   await factory.start();

@@ -2,7 +2,7 @@ import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import type { ModelRun } from "../model/index.ts";
-import { builds, held, manifestText, scene, until } from "./scene.ts";
+import { builds, held, isRunning, manifestText, scene, until } from "./scene.ts";
 
 const titleOf = ({ prompt }: ModelRun) => /<task>\n(.*)/.exec(prompt)?.[1] ?? "";
 
@@ -130,12 +130,12 @@ test("a worker on another data folder takes over from one that is killed mid-run
 });
 
 test("a host that slept past a run's limits spends no retry, and keeps the work", async () => {
-  const { factory, repo, model, request, reaches, pullOf } = await scene({
+  const { factory, repo, request, reaches, pullOf } = await scene({
     env: { FACTORY_SILENCE_MINUTES: "0.06" },
-    script: { builder: [{ ...builds({ "half.txt": "half" }), shell: "sleep 600" }, builds({ a: "a" })] },
+    script: { builder: [{ ...builds({ "half.txt": "half" }), shell: "sleep 600.5" }, builds({ a: "a" })] },
   });
   const issue = await request();
-  await until("the builder is at work", () => model.runs.length === 1);
+  await until("the builder is in its command", () => isRunning("sleep 600.5"));
   await factory.settled({ runs: false });
   process.kill(factory.server.pid, "SIGSTOP");
   const asleepAt = Date.now();
@@ -160,4 +160,43 @@ test("a live run outlasts the lapse of its job's lock", async () => {
   builder.release();
   await reaches(issue, "ready");
   expect(agents()).toEqual(["builder", "reviewer"]);
+});
+
+test("a result that Redis refuses for a while is stored when it can be", async () => {
+  const builder = held(builds({ a: "a" }));
+  const errors = ["A job failed", "A reconcile failed"];
+  const { factory, request, reaches, agents } = await scene({ script: { builder: builder.turn }, errors });
+  const issue = await request();
+  await builder.begun;
+  await factory.settled({ runs: false });
+  await factory.redis.config("SET", "maxmemory", "1");
+  builder.release();
+  await until("it has been refused", () =>
+    factory.logs.some(({ msg }) => msg === "Redis refused a run's result"),
+  );
+  await factory.redis.config("SET", "maxmemory", "0");
+  await until("it is reviewed", () => agents().length === 2);
+  await reaches(issue, "ready");
+  expect(agents()).toEqual(["builder", "reviewer"]);
+});
+
+test("a hold keeps what was built, and held work needs a place again before it is published", async () => {
+  const mark = `sleep ${100_000 + Math.floor(Math.random() * 900_000)}`;
+  const { repo, maintainer, request, reaches, pullOf } = await scene({
+    env: { FACTORY_MAX_IN_PROGRESS: "1" },
+    script: {
+      builder: [{ ...builds({ "half.txt": "half" }), shell: mark }, builds({ a: "a" }), builds({ b: "b" })],
+    },
+  });
+  const paused = await request();
+  await until("the builder is in its command", () => isRunning(mark));
+  await maintainer.label(paused, "factory:hold");
+  await reaches(paused, "todo", "On hold");
+  const other = await request();
+  await reaches(other, "ready");
+  await maintainer.unlabel(paused, "factory:hold");
+  await reaches(paused, "todo", "Waiting its turn");
+  await maintainer.merge(pullOf(other).number);
+  await reaches(paused, "ready");
+  expect(repo.file(pullOf(paused).head, "half.txt")).toBe("half");
 });

@@ -1,4 +1,7 @@
-import { expect, test } from "vitest";
+import { once } from "node:events";
+import { createServer } from "node:http";
+import type { AddressInfo } from "node:net";
+import { expect, onTestFinished, test } from "vitest";
 import { TEST_IMAGE } from "../support/sandboxes.ts";
 import { builds, scene } from "./scene.ts";
 
@@ -105,4 +108,48 @@ test("one vendor's agent builds and the other's reviews, and both see the attach
     "/v1/messages",
     "/v1/responses",
   ]);
+});
+
+test("a registry's outage delays the work, and blocks nothing", async () => {
+  let reads = 0;
+  const registry = createServer((_, response) => response.writeHead(++reads === 1 ? 503 : 200).end()).listen(
+    0,
+    "127.0.0.1",
+  );
+  await once(registry, "listening");
+  onTestFinished(() => void registry.close());
+  const host = `localhost:${(registry.address() as AddressInfo).port}`;
+  const { request, reaches } = await scene({
+    env: { FACTORY_PRIVATE_HOSTS: "localhost" },
+    manifest: {
+      network: [host],
+      commands: { setup: `curl -fsS --noproxy '' -x $HTTP_PROXY http://${host}/package`, test: "true" },
+    },
+  });
+  expect(await reaches(await request(), "ready")).toContain("2 agent runs");
+  expect(reads).toBe(2);
+});
+
+test("a setup that fills a service runs for each run's own", async () => {
+  const { request, reaches } = await scene({
+    manifest: {
+      services: { redis: {} },
+      commands: { setup: "redis-cli set schema 1; true", test: 'test "$(redis-cli get schema)" = 1' },
+    },
+  });
+  expect(await reaches(await request(), "ready")).toContain("Approved and green.");
+});
+
+test("a change to a file that an install hook names runs setup again", async () => {
+  const { request, reaches, prompts } = await scene({
+    files: {
+      "package.json": JSON.stringify({ scripts: { postinstall: "test -f db/schema.sql" } }),
+      "db/schema.sql": "x",
+      "db/other.sql": "y",
+    },
+    manifest: { commands: { setup: "npm install --offline --no-package-lock --no-audit", test: "true" } },
+    script: { builder: [builds({ "db/schema.sql": null }), builds({ "db/schema.sql": "z" })] },
+  });
+  await reaches(await request(), "ready");
+  expect(prompts("builder")[1]).toContain("The `setup` check fails");
 });

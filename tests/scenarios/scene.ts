@@ -1,4 +1,5 @@
 /** What every scenario starts from: a small shop, green CI, a builder that succeeds and a reviewer that approves. */
+import { execFileSync } from "node:child_process";
 import { expect, onTestFailed, onTestFinished } from "vitest";
 import { stringify } from "yaml";
 import type { Script, Turn } from "../model/index.ts";
@@ -55,6 +56,10 @@ export function held(turn: Turn) {
     return turn;
   };
   return { turn: play, begun, release };
+}
+
+export function isRunning(command: string) {
+  return execFileSync("ps", ["-eo", "args"], { encoding: "utf8" }).split("\n").includes(command);
 }
 
 /** GitHub's times, and git's, are whole seconds. */

@@ -64,3 +64,12 @@ test.each(["installation", "repository"])(
     await reaches(issue, "ready");
   },
 );
+
+test("after an outage a reply is short until one has come whole, so that a broken one costs little", async () => {
+  const { model, request, reaches } = await scene({ engine: "claude", errors: ["The engine is paused"] });
+  model.fail({ status: 429, retryAfter: 1, times: 3 });
+  await reaches(await request(), "ready");
+  const limits = model.requests.map(({ body }) => (body as { max_tokens?: number }).max_tokens ?? 0);
+  expect(limits[3]).toBeLessThan(4200);
+  expect([limits[0], limits[4]]).toEqual([32_000, 32_000]);
+});

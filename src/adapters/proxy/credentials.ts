@@ -75,7 +75,7 @@ function parse({ url, authorization }: RegistryCredential) {
   return { origin: prefix.origin, path, authorization: authorization.trim() };
 }
 
-function isUnder(prefix: string, pathname: string): boolean {
+export function isUnder(prefix: string, pathname: string): boolean {
   const path = upperCaseEscapes(pathname);
   if (!path.startsWith(prefix)) return false;
   const rest = path.slice(prefix.length);

@@ -3,7 +3,14 @@ import type { IncomingMessage, ServerResponse } from "node:http";
 import type { Transform } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import { createBrotliDecompress, createUnzip } from "node:zlib";
-import { Credentials, masked, maskedChunks, type RegistryCredential, secretsOf } from "./credentials.ts";
+import {
+  Credentials,
+  isUnder,
+  masked,
+  maskedChunks,
+  type RegistryCredential,
+  secretsOf,
+} from "./credentials.ts";
 import type { Destinations } from "./destinations.ts";
 import { covers, portOf } from "./hosts.ts";
 import { asRead, type Read } from "./reads.ts";
@@ -16,6 +23,10 @@ export interface Egress {
   /** The operator's, for private registries. Each allows its own prefix. */
   credentials?: RegistryCredential[];
 }
+
+/** Go's proxy sends large modules to one bucket of a host that anyone can use: https://github.com/golang/go/issues/52908 */
+const GO_STORE = "https://storage.googleapis.com";
+const GO_BUCKET = "/proxy-golang-org-prod";
 
 const MAX_REFUSED_HOSTS = 20;
 /** One connection can carry any number of pipelined requests, and each takes a socket of the host's. */
@@ -31,6 +42,7 @@ export class Registries {
   readonly #credentials: Credentials;
   readonly #upstream: Upstream;
   readonly #refused = new Set<string>();
+  readonly #failing = new Set<string>();
   #openReads = 0;
 
   constructor({ hosts, credentials = [] }: Egress, destinations: Destinations) {
@@ -42,6 +54,10 @@ export class Registries {
   /** Only those that a line in the manifest would let through. */
   refusedHosts(): string[] {
     return [...this.#refused];
+  }
+
+  failingHost(): string | undefined {
+    return [...this.#failing][0];
   }
 
   async handle(url: URL, request: IncomingMessage, response: ServerResponse): Promise<void> {
@@ -69,13 +85,29 @@ export class Registries {
     this.#upstream.close();
   }
 
+  async #send(read: Read, signal: AbortSignal): Promise<IncomingMessage> {
+    try {
+      const reply = await this.#upstream.send(read, signal);
+      const status = reply.statusCode ?? 502;
+      if (status >= 500 || status === 429) this.#failing.add(read.url.host);
+      return reply;
+    } catch (error) {
+      if (!signal.aborted && !(error instanceof Refusal && error.status < 500))
+        this.#failing.add(read.url.host);
+      throw error;
+    }
+  }
+
   async #relayPublic(read: Read, response: ServerResponse, signal: AbortSignal): Promise<void> {
     const { url } = read;
-    if (!this.#hosts.some((pattern) => covers(pattern, `${url.hostname}:${portOf(url)}`))) {
+    const isListed = (host: string): boolean => this.#hosts.some((pattern) => covers(pattern, host));
+    const isGoArchive =
+      isListed("proxy.golang.org") && url.origin === GO_STORE && isUnder(GO_BUCKET, url.pathname);
+    if (!isGoArchive && !isListed(`${url.hostname}:${portOf(url)}`)) {
       if (this.#refused.size < MAX_REFUSED_HOSTS) this.#refused.add(url.host);
       throw new UnlistedHost(url.host);
     }
-    const reply = await this.#upstream.send(read, signal);
+    const reply = await this.#send(read, signal);
     await relay(reply, () => {
       response.writeHead(reply.statusCode ?? 502, replyHeaders(reply, []));
       return pipeline(reply, response, { signal });
@@ -91,7 +123,7 @@ export class Registries {
   ): Promise<void> {
     const { range: _range, "if-range": _ifRange, ...asked } = read.headers;
     const headers = { ...asked, authorization, "accept-encoding": "identity" };
-    const reply = await this.#upstream.send({ ...read, headers }, signal);
+    const reply = await this.#send({ ...read, headers }, signal);
     await relay(reply, () => {
       const secrets = secretsOf(authorization);
       const { "accept-ranges": _ranges, ...passed } = replyHeaders(reply, secrets);

@@ -20,7 +20,10 @@ import { Tunnels } from "./tunnels.ts";
 
 export type { Egress };
 
-export interface ProxySettings extends Network, ModelSettings {}
+export interface ProxySettings extends Network, ModelSettings {
+  /** The worker process, by which `removeSocketsOf` knows its sockets. */
+  owner?: string;
+}
 
 export interface Proxies {
   open(access: Access): Promise<RunProxy>;
@@ -36,6 +39,8 @@ export interface RunProxy extends ModelView {
   mounts: Mount[];
   /** The first few that were read from and are not allowed, each once. */
   refusedHosts(): string[];
+  /** An allowed host that was down, or would not serve us for now. */
+  failingHost(): string | undefined;
   close(): Promise<void>;
 }
 
@@ -84,7 +89,7 @@ async function openProxy({ settings, destinations, authority }: Shared, access: 
     clients.add(client);
     client.once("close", () => clients.delete(client));
   });
-  const socket = await listenPrivately(server);
+  const socket = await listenPrivately(server, settings.owner);
 
   async function close(): Promise<void> {
     const closed = once(server.close(), "close");
@@ -106,6 +111,7 @@ async function openProxy({ settings, destinations, authority }: Shared, access: 
     env: { ...TRUST_ENV },
     mounts: [trust],
     refusedHosts: () => registries.refusedHosts(),
+    failingHost: () => registries.failingHost(),
     close: () => (closed ??= close()),
   };
 }

@@ -1,7 +1,9 @@
 /** Authority is write access, as GitHub's permission endpoint reports it. */
+
 import type { Comment } from "../model/facts.ts";
 import type { Note } from "../model/work.ts";
 import { hasName } from "../names.ts";
+import { redact } from "../text/secrets.ts";
 import { visibleText } from "../text/visible.ts";
 import type { Item, Next } from "./item.ts";
 
@@ -39,7 +41,7 @@ export function authorsOf(comments: Comment[]): (string | null)[] {
 }
 
 export function noteOf({ author, body }: Comment): Note {
-  return { author: author ?? "ghost", body: visibleText(body).text };
+  return { author: author ?? "ghost", body: redact(visibleText(body).text) };
 }
 
 /** Those that an agent may read without a writer asking for it. */

@@ -79,7 +79,7 @@ function liveRuns(item: Item): Waiting | undefined {
 function nextStep(item: Item, work: Work): Next | undefined {
   const ground = groundOf(item);
   if ("problem" in ground) return wait("blocked", ground.problem);
-  const blocker = pullProblem(item, work, ground) ?? catchUpOnFeedback(item, work);
+  const blocker = pullProblem(item, work, ground) ?? needPlace(item, work) ?? catchUpOnFeedback(item, work);
   if (blocker) return blocker;
   if (work.publishing) return publish(item, work, ground, work.publishing);
   if (work.handingOver) return runGate(item, work, ground, HAND_OVER);
@@ -168,7 +168,7 @@ function takeStep(
 function runAgent(item: Item, work: Work, ground: Ground, assignment: Assignment): Next | undefined {
   const problem = allowanceProblem(item);
   if (problem) return halt(item, work, "stopped", problem);
-  return needPlace(item, work) ?? pauseBefore(item, assignment.agent) ?? orderAgent(item, ground, assignment);
+  return pauseBefore(item, assignment.agent) ?? orderAgent(item, ground, assignment);
 }
 
 function checkAndRunGate(item: Item, work: Work, ground: Ground, path: string): Next | undefined {

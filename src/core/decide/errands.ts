@@ -6,7 +6,7 @@ import type { RunEnding } from "../model/run.ts";
 import * as say from "../wording/reasons.ts";
 import * as reply from "../wording/replies.ts";
 import { askAccess, isWriter } from "./access.ts";
-import { whyHeld } from "./hold.ts";
+import { pauseRun, whyHeld } from "./hold.ts";
 import {
   activeWork,
   comment,
@@ -51,7 +51,7 @@ export function offerReview(item: Item): Next | undefined {
 export function runErrands(item: Item): Next | undefined {
   const { record } = item;
   if (whyHeld(item)) {
-    for (const run of record.runs) run.cancelled = true;
+    record.runs = record.runs.map(pauseRun);
     return undefined;
   }
   const [errand] = record.errands;
@@ -84,7 +84,7 @@ function needsReview(item: Item): boolean {
 
 export function takeErrandResult(item: Item, ending: RunEnding): void {
   const [errand] = item.record.errands;
-  if (!errand || ending.kind === "delayed" || ending.kind === "cancelled") return;
+  if (!errand || ["delayed", "day-cap", "cancelled"].includes(ending.kind)) return;
   if (ending.kind === "crashed" && ++errand.crashes <= CRASH_RETRIES) return;
   item.record.errands.shift();
   if (ending.kind === "reviewed") takeReview(item, ending);

@@ -1,5 +1,7 @@
 /** `factory:hold`. Anyone who can label may stop work with it, and only a writer can let work go on. */
+
 import type { TimelineEvent } from "../model/facts.ts";
+import type { LiveRun } from "../model/record.ts";
 import { HOLD_LABEL, hasName, sameName } from "../names.ts";
 import * as say from "../wording/reasons.ts";
 import { isWriter } from "./access.ts";
@@ -17,4 +19,9 @@ export function whyHeld(item: Item): string | undefined {
   if (hasName([...item.github.subject.labels, ...(openPull(item)?.labels ?? [])], HOLD_LABEL))
     return say.onHold;
   return item.record.holdLiftedByOther ? say.stillOnHold : undefined;
+}
+
+/** Ends a run and keeps its work. One that was cancelled before stays as it is. */
+export function pauseRun(run: LiveRun): LiveRun {
+  return run.cancelled ? run : { ...run, cancelled: true, keepsWork: true };
 }

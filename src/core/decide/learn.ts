@@ -1,9 +1,11 @@
 /** Folds the outcome of an action into the snapshot. Pure, like `decide`. */
+
 import { CRASH_RETRIES, MERGE_TRIES } from "../limits.ts";
 import type { Outcome, Snapshot } from "../model/decision.ts";
 import type { ItemRecord, Work } from "../model/record.ts";
 import * as say from "../wording/landing.ts";
 import { branchKeptMoving, publishRefused, pushFailed, waitingForGitHub } from "../wording/reasons.ts";
+import { pauseRun } from "./hold.ts";
 import { type Item, openItem } from "./item.ts";
 import { noteMerge, notePush } from "./notice.ts";
 import { backOff, halt } from "./pass.ts";
@@ -83,6 +85,6 @@ function learnForWork(item: Item, work: Work, outcome: Outcome): void {
 
 /** For an item that is out of reach. Its live runs end and its work is kept, in case it comes back. */
 export function park(record: ItemRecord, liveRuns: string[], now: number): ItemRecord {
-  const runs = record.runs.map((run) => ({ ...run, cancelled: run.cancelled || liveRuns.includes(run.id) }));
+  const runs = record.runs.map((run) => (liveRuns.includes(run.id) ? pauseRun(run) : run));
   return { ...record, runs, inLine: false, place: null, parkedAt: record.parkedAt ?? now };
 }

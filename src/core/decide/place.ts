@@ -10,13 +10,14 @@ export function rankOfItem({ record, github, now }: Item): number {
   return rankOf(record.spent.runs > 0, github.subject.labels, record.work?.startedAt ?? now);
 }
 
-/** Work that has its pull request is never held up: finishing it is what frees a place. */
+/** Work that has its pull request is counted, but never held up: finishing it is what frees a place. */
 export function needPlace(item: Item, work: Work): Next | undefined {
   const { record, snapshot, limits } = item;
-  if (work.pull !== null || record.place === "held") return undefined;
+  if (item.github.kind === "pull" || record.place === "held") return undefined;
   if (snapshot.placeRefused) return wait("todo", say.boardIsFull(limits.inProgress));
   record.place = "waiting";
-  return { action: { kind: "take-place", rank: rankOfItem(item), cap: limits.inProgress } };
+  const cap = work.pull === null ? limits.inProgress : Number.MAX_SAFE_INTEGER;
+  return { action: { kind: "take-place", rank: rankOfItem(item), cap } };
 }
 
 /** Without a pull request, an item that waits for a person piles nothing up. */

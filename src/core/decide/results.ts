@@ -24,17 +24,26 @@ export function takeResults(item: Item): void {
     record.runs = record.runs.filter((other) => other !== run);
     record.spent.usd += result.usd;
     const { ending } = result;
-    if (ending.kind === "delayed") {
-      if (ending.by === "github") backOff(item, ending.cause);
-      if (ending.by === "day-cap") noteDayCap(item);
-      if (run.agent && result.usd === 0) record.spent.runs--;
+    takeDelay(item, run, result);
+    if (run.cancelled && run.keepsWork && run.agent && result.commits && record.work) {
+      Object.assign(record.work, { unpublished: result.commits, partlyBuilt: true });
     }
-    if (ending.kind !== "delayed" && ending.kind !== "cancelled") record.delays = 0;
     if (run.cancelled) continue;
     const work = activeWork(item);
     if (run.step === ERRAND) takeErrandResult(item, ending);
     else if (work) takeStepResult(item, work, run, result);
   }
+}
+
+function takeDelay(item: Item, run: LiveRun, { ending, usd }: RunResult): void {
+  const { record } = item;
+  if (ending.kind !== "delayed" && ending.kind !== "day-cap") {
+    if (ending.kind !== "cancelled") record.delays = 0;
+    return;
+  }
+  if (run.agent && usd === 0) record.spent.runs--;
+  if (ending.kind === "day-cap") noteDayCap(item, ending);
+  else if (ending.by === "github" || ending.by === "registry") backOff(item, ending.cause);
 }
 
 function takeStepResult(
@@ -46,7 +55,7 @@ function takeStepResult(
   work.refusedHosts = [...new Set([...work.refusedHosts, ...refusedHosts])].slice(-REFUSED_HOSTS_KEPT);
   if (commits) work.unpublished = commits;
   if (commits && run.agent) work.partlyBuilt = true;
-  if (ending.kind === "delayed" || ending.kind === "cancelled") return;
+  if (ending.kind === "delayed" || ending.kind === "day-cap" || ending.kind === "cancelled") return;
   if (ending.kind === "crashed") {
     if (++work.counts.crashes > CRASH_RETRIES)
       halt(item, work, "stopped", say.keptCrashing(run.agent, ending.cause));

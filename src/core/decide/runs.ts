@@ -65,7 +65,7 @@ function pauseBeforeAgent(item: Item, agent: string): Waiting | undefined {
 
   const { dayUsd, repositoryDayUsd } = snapshot.spentToday;
   const capMet =
-    record.dayCapMet !== null && record.dayCapMet.until > now && record.dayCapMet.caps === dayCapsOf(item);
+    record.dayCapMet !== null && record.dayCapMet.until > now && record.dayCapMet.caps === dayCapsOf(limits);
   if (capMet || dayUsd >= limits.dayUsd || repositoryDayUsd >= (limits.repositoryDayUsd ?? Infinity)) {
     return wait("todo", say.dayCapMet(limits), endOfDay(now));
   }
@@ -76,14 +76,16 @@ function pauseBeforeAgent(item: Item, agent: string): Waiting | undefined {
     : undefined;
 }
 
-export function noteDayCap(item: Item): void {
+export function noteDayCap(item: Item, met: DayCaps): void {
   // The run may have ended yesterday.
   if (item.snapshot.spentToday.dayUsd === 0 && item.now % DAY_MS < 60 * 60_000) return;
-  item.record.dayCapMet = { until: endOfDay(item.now), caps: dayCapsOf(item) };
+  item.record.dayCapMet = { until: endOfDay(item.now), caps: dayCapsOf(met) };
 }
 
-function dayCapsOf({ limits }: Item): string {
-  return `${limits.dayUsd} ${limits.repositoryDayUsd}`;
+type DayCaps = Pick<Item["limits"], "dayUsd" | "repositoryDayUsd">;
+
+function dayCapsOf({ dayUsd, repositoryDayUsd }: DayCaps): string {
+  return `${dayUsd} ${repositoryDayUsd}`;
 }
 
 function endOfDay(now: number): number {

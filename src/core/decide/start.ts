@@ -57,7 +57,7 @@ function startAfresh(item: Item, request: Request): void {
     owe(item, { kind: "delete-branch", branch: pull.branch, commit: pull.head });
     record.head = null;
   }
-  for (const run of record.runs) run.cancelled = true;
+  for (const run of record.runs) Object.assign(run, { cancelled: true, keepsWork: false });
   Object.assign(record, { work, review: null, approved: null });
 }
 

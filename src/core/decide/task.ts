@@ -1,10 +1,12 @@
 /** Freezes the text that agents may read. */
+
 import { isChatter } from "../chatter.ts";
 import { parseCommands } from "../commands.ts";
 import type { Comment, Conversation, LinkedPull } from "../model/facts.ts";
 import type { Work } from "../model/record.ts";
 import type { Task } from "../model/work.ts";
 import { withoutInvisible } from "../text/characters.ts";
+import { redact } from "../text/secrets.ts";
 import { visibleText } from "../text/visible.ts";
 import { authorsOf, isBot, isWriter, mayGiveFeedback, trustedNotes } from "./access.ts";
 import type { Item } from "./item.ts";
@@ -22,7 +24,7 @@ const COMMENTS_READ = 100;
 const ATTEMPTS_READ = 3;
 
 export function textOf({ title, body }: Conversation): Pick<Task, "title" | "body"> {
-  return { title: withoutInvisible(title), body: visibleText(body).text };
+  return { title: redact(withoutInvisible(title)), body: redact(visibleText(body).text) };
 }
 
 export function isSameText(one: Pick<Task, "title" | "body">, other: Pick<Task, "title" | "body">): boolean {

@@ -4,6 +4,7 @@ import { isChatter } from "../chatter.ts";
 import { mayHoldCommand, parseCommands } from "../commands.ts";
 import type { Comment, TimelineEvent } from "../model/facts.ts";
 import { hasName, START_LABEL, sameName } from "../names.ts";
+import { redact } from "../text/secrets.ts";
 import * as say from "../wording/reasons.ts";
 import { askAccess, isBot, isWriter, noteOf } from "./access.ts";
 import { obeyCommands } from "./commands.ts";
@@ -91,7 +92,7 @@ function takeEvent(item: Item, event: TimelineEvent): Next | undefined {
 
 function takeComment(item: Item, said: Said): Next | undefined {
   // Markdown can be slow to parse, so nobody else can make us parse any.
-  const commands = isWriter(item, said.author) ? parseCommands(said.body) : [];
+  const commands = isWriter(item, said.author) ? parseCommands(redact(said.body)) : [];
   const work = activeWork(item);
   const isFeedback = work !== null && openPull(item) !== null && feedbackOnPull(item, said);
   if (commands.length > 0 && said.author) {

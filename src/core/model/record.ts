@@ -169,6 +169,8 @@ const liveRun = z.object({
   agent: z.string().nullable(),
   /** It was told to end. Only its cost is still of interest. */
   cancelled: z.boolean(),
+  /** It was only paused, so what it had built is of interest too. */
+  keepsWork: z.boolean().optional(),
 });
 export type LiveRun = z.infer<typeof liveRun>;
 
@@ -191,7 +193,7 @@ export const itemRecord = z.object({
   statusAskedOn: z.array(z.number()),
   /** Comments by others that a writer has let agents read. */
   allowed: z.array(note),
-  /** How often in a row GitHub has failed a fetch or a push. */
+  /** How often in a row a fetch, a push or an install has met an outage. */
   delays: z.number(),
   /** Since when the item has been out of reach. */
   parkedAt: z.number().nullable(),

@@ -108,12 +108,14 @@ const ending = z.discriminatedUnion("kind", [
   z.object({ kind: z.literal("crashed"), cause: z.string() }),
   /** A person must mend something first. */
   z.object({ kind: z.literal("blocked"), cause: z.string(), output: z.string() }),
-  /** GitHub, the model or the worker was away. That costs the item no retry. */
+  /** GitHub, the model, a registry or the worker was away. That costs the item no retry. */
   z.object({
     kind: z.literal("delayed"),
-    by: z.enum(["github", "engine", "worker", "day-cap"]),
+    by: z.enum(["github", "engine", "worker", "registry"]),
     cause: z.string(),
   }),
+  /** It met one of these caps, which are those of the time when it was ordered. */
+  z.object({ kind: z.literal("day-cap"), dayUsd: z.number(), repositoryDayUsd: z.number().nullable() }),
   z.object({ kind: z.literal("cancelled") }),
 ]);
 export type RunEnding = z.infer<typeof ending>;

@@ -62,3 +62,7 @@ export function imagesLeftOut(count: number): string {
   return `${count} of the task's attachments could not be shown to you. If you need them, ask.`;
 }
 export const serviceFailed = `A service did not work. Check \`services\` in \`${MANIFEST_PATH}\`.`;
+
+export function registryDown(host: string): string {
+  return `The setup command failed while ${host} was down or out of reach.`;
+}

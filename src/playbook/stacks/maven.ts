@@ -16,6 +16,8 @@ export const maven: Stack = {
     if (!hasAny(files, "pom.xml")) return undefined;
     // Through sh, because a wrapper committed from Windows is not executable.
     const mvn = `${hasAny(files, "mvnw") && hasAny(files, ".mvn") ? "sh ./mvnw" : "mvn"} -B -ntp`;
-    return { setup: USE_PROXY, build: `${mvn} -DskipTests package`, test: `${mvn} test` };
+    // It cannot resolve every project, such as one whose modules depend on each other. The build fetches the rest.
+    const setup = `${USE_PROXY} && { ${mvn} -q dependency:go-offline || true; }`;
+    return { setup, build: `${mvn} -DskipTests package`, test: `${mvn} test` };
   },
 };

@@ -15,9 +15,6 @@ const TOOLS = '"$HOME/.factory/python"';
 const IN_VENV = `VIRTUAL_ENV=${VENV} PATH=${VENV}/bin:"$PATH" PYTHONDONTWRITEBYTECODE=1`;
 const PYTHON = `${IN_VENV} python3`;
 
-/** Setuptools leaves this folder behind when it installs the project, and nothing reads it afterwards. */
-const REMOVE_METADATA = "git clean -fdq -- '*.egg-info/*'";
-
 const REQUIREMENTS = /^(?:requirements(?:[-_.](?:dev|tests?|lint))?|(?:dev|test)[-_]requirements)\.txt$/;
 const DEVELOPMENT_GROUPS = ["dev", "test", "tests", "testing", "lint", "typing"];
 const TEST_FILE = /^test(?:s|_\w+)?\.py$|_test\.py$/;
@@ -103,7 +100,7 @@ function setupOf(project: Project, tools: string[]): string | false {
   if (install.length === 0 && tools.length === 0) return false;
   // A tool that the project installed keeps its version, as pip leaves it alone.
   const getTools = tools.length > 0 ? [`${PYTHON} -m pip install ${tools.join(" ")}`] : [];
-  return [`python3 -m venv ${VENV}`, ...install, ...getTools, REMOVE_METADATA].join(" && ");
+  return [`python3 -m venv ${VENV}`, ...install, ...getTools].join(" && ");
 }
 
 function installOf(project: Project): string[] {

@@ -118,6 +118,7 @@ export class Checkout {
       .join("\n");
     return {
       passed: result.exitCode === 0,
+      failingHost: proxy.failingHost(),
       seconds,
       output: keepEnd(redact(output, secrets), KEPT_OUTPUT_BYTES),
     };

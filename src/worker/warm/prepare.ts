@@ -37,6 +37,7 @@ cat ${PROBE} >/dev/null`;
 const UNTOUCHED = `
 xargs -0 sh -c 'find "$@" -prune -atime +3000 "(" -type d -o ! -cnewer ${MARK} ")" -print0' sh 2>/dev/null || true`;
 
+const INSTALL_HOOK = /"(?:(?:pre|post)?(?:install|prepare)|prepublish)"\s*:\s*"(?:[^"\\]|\\.)*"/g;
 const SCRIPT_BYTES = 64 * 1024;
 const SCRIPTS_SEARCHED = 200;
 
@@ -66,7 +67,11 @@ export async function prepare(job: Job, folder: string, setup: string | undefine
     if (wasRead(INDEX)) return "everything";
     const touched = tree.filter(({ path }) => wasRead(path));
     const scripts = await textOf(mirror, touched.filter(mayBeScript).slice(0, SCRIPTS_SEARCHED));
-    return inputsOf(command, scripts, tree, touched);
+    const manifests = touched.filter(
+      ({ path, bytes }) => /(^|\/)package\.json$/.test(path) && bytes <= SCRIPT_BYTES,
+    );
+    const hooks = (await textOf(mirror, manifests.slice(0, SCRIPTS_SEARCHED))).match(INSTALL_HOOK) ?? [];
+    return inputsOf(command, [scripts, ...hooks].join("\n"), tree, touched);
   }
 }
 

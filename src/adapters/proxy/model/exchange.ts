@@ -28,7 +28,7 @@ interface Exchange extends Route {
 
 /** A streamed reply starts in seconds. The request goes on after this, as one that is not streamed may. */
 const OVERDUE_MS = 120_000;
-/** A gateway that gave up waiting. The vendor may have worked on. */
+/** A gateway that gave up waiting. The vendor may have worked on, unless it should have been streaming. */
 const TIMED_OUT = [504, 524];
 const BUSY = JSON.stringify({ type: "error", error: { type: "api_error", message: "The service is busy." } });
 
@@ -59,7 +59,7 @@ export async function exchange(
     };
     reply = await upstream.send({ path: call.path, headers: request.headers, body, signal, onConnected });
     clearTimeout(overdue);
-    if (reply.statusCode !== 200) await relayError(under, reply);
+    if (reply.statusCode !== 200) await relayError(under, reply, parsed.stream === true);
     else if (reply.headers["content-type"]?.startsWith("text/event-stream")) await relayStream(under, reply);
     else await relayWhole(under, reply);
   } catch (error) {
@@ -115,10 +115,10 @@ function conclude({ health, bill, reading }: Exchange): void {
   else report(health, CUT_SHORT, paid);
 }
 
-async function relayError(under: Exchange, reply: IncomingMessage): Promise<void> {
+async function relayError(under: Exchange, reply: IncomingMessage, streamed: boolean): Promise<void> {
   const { upstream, health, bill, reading, response } = under;
   const status = reply.statusCode ?? 502;
-  const refused = status >= 300 && !TIMED_OUT.includes(status);
+  const refused = status >= 300 && (streamed || !TIMED_OUT.includes(status));
   if (refused) bill.release();
   const paid = !refused && bill.settle(reading);
   const body = upstream.redact(await text(reply));
