@@ -226,9 +226,14 @@ test.each([
 test("Go's own bucket comes with Go's proxy, and no other", async () => {
   const internet = await serveInternet(echo);
   const proxy = await openProxy(internet.settings, { hosts: ["proxy.golang.org"], model: false });
-  const read = async (path: string) => (await send(proxy, { path: `https://storage.googleapis.com/${path}` })).status;
+  const read = async (path: string) =>
+    (await send(proxy, { path: `https://storage.googleapis.com/${path}` })).status;
   expect(await read("proxy-golang-org-prod/a.zip?Signature=1")).not.toBe(403);
-  expect([await read("other/a.zip"), await read("proxy-golang-org-prod-2/a"), await read("proxy-golang-org-prod/..%2Fother")]).toEqual([403, 403, 403]);
+  expect([
+    await read("other/a.zip"),
+    await read("proxy-golang-org-prod-2/a"),
+    await read("proxy-golang-org-prod/..%2Fother"),
+  ]).toEqual([403, 403, 403]);
 });
 
 test.each([
