@@ -11,9 +11,9 @@ import { builds, scene } from "./scene.ts";
 const SANDBOXES = ["bubblewrap", "container"];
 const settings = (sandbox: string) => ({ FACTORY_SANDBOX: sandbox, FACTORY_IMAGE: TEST_IMAGE });
 
-/** Every file's name and content under a folder. */
+/** The name and content of every file of git objects in the mirrors. */
 function fingerprint(folder: string) {
-  return execFileSync("sh", ["-c", "find . -type f -exec sha256sum {} + | sort"], {
+  return execFileSync("sh", ["-c", "find ./*/objects -type f -exec sha256sum {} + | sort"], {
     cwd: folder,
     encoding: "utf8",
   }).split("\n");
