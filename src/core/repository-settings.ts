@@ -4,7 +4,7 @@ import { z } from "zod";
 import type { Limits } from "./limits.ts";
 import { closest } from "./suggest.ts";
 
-const amount = z.number("must be a number").positive("must be above 0");
+const amount = z.coerce.number({ error: "must be a number" }).positive("must be above 0");
 const whole = amount.int("must be a whole number");
 
 const registry = z
@@ -47,7 +47,12 @@ export function readRepositorySettings(text: string): RepositorySettings {
 
 function parseQuietly(text: string): unknown {
   try {
-    return parse(text, { logLevel: "error" });
+    // Values stay as typed, so that a password of digits keeps its zeros. One left empty counts as unset.
+    return parse(text.replace(/\r\n?/g, "\n"), (_, value) => value ?? undefined, {
+      logLevel: "error",
+      schema: "failsafe",
+      customTags: ["null"],
+    });
   } catch (error) {
     const { linePos } = error as { linePos?: [{ line: number }] };
     throw new Error(`It is not valid YAML${linePos ? `, at line ${linePos[0].line}` : ""}.`);

@@ -1,4 +1,5 @@
 /** Which key a webhook puts in the queue. Nothing else in a payload is believed: the job reads GitHub afresh. */
+import type { EmitterWebhookEventName } from "@octokit/webhooks";
 import { z } from "zod";
 import type { Hint } from "../adapters/store/queues.ts";
 import { mayHoldCommand } from "../core/commands.ts";
@@ -33,7 +34,11 @@ const payloadSchema = z.object({
 /** These change a pull request's head, which `review: all` and `/factory merge` must know of. */
 const NEW_HEAD = ["opened", "reopened", "synchronize", "ready_for_review"];
 
-export function keyOf(event: string, body: unknown, appLogin: string | undefined): Key | undefined {
+export function keyOf(
+  event: EmitterWebhookEventName,
+  body: unknown,
+  appLogin: string | undefined,
+): Key | undefined {
   if (event === "installation" || event === "installation_repositories") return { kind: "sweep" };
   const payload = payloadSchema.parse(body);
   const { installation, action = "" } = payload;

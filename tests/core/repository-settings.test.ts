@@ -43,3 +43,12 @@ test.each([
   expect(() => readRepositorySettings(text)).toThrow(complaint);
   expect(() => readRepositorySettings(text)).not.toThrow("hunter2");
 });
+
+test("quoted numbers, empty values and a password of digits are read as meant", () => {
+  const text =
+    "a/b:\n  run-usd: '7.50'\n  max-runs:\n  registries: [{ url: 'https://r.test/', username: ci, password: 007123 }]\na/c:\n";
+  expect(entryFor(readRepositorySettings(text), "a/b")).toEqual({
+    "run-usd": 7.5,
+    registries: [{ url: "https://r.test/", username: "ci", password: "007123" }],
+  });
+});

@@ -20,8 +20,6 @@ const JOBS = { items: itemRef, hints: hint, runs: z.object({ id: z.string() }) }
 type QueueName = keyof typeof JOBS;
 type JobOf<Name extends QueueName> = z.infer<(typeof JOBS)[Name]>;
 
-export const QUEUE_NAMES = Object.keys(JOBS) as QueueName[];
-
 /** A killed process's jobs are taken up again within the sum of these. */
 const LOCK_MS = 10_000;
 const STALL_CHECK_MS = 2500;
