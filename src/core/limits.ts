@@ -33,3 +33,5 @@ export const WAITING_ERRANDS = 5;
 export const BODY_BYTES = 60_000;
 export const BUNDLE_BYTES = 50 * 1024 * 1024;
 export const WARN_AT = 0.8;
+/** With the pauses between them, about 6 hours. A mistyped host looks like an outage that never ends. */
+export const REGISTRY_TRIES = 30;

@@ -113,11 +113,11 @@ const variables = z
 /** Factory knows how to start these, so their names are enough. */
 export const KNOWN_SERVICES = ["postgres", "redis"];
 
-const NOT_A_PORT = "must be one port number from 1 to 65535, such as 5432.";
+const NOT_A_PORT = "must be one port number from 1024 to 65535, such as 5432.";
 const service = z.strictObject({
   image: argument.optional(),
   command: text.optional(),
-  port: z.int(NOT_A_PORT).min(1, NOT_A_PORT).max(65_535, NOT_A_PORT).optional(),
+  port: z.int(NOT_A_PORT).min(1024, NOT_A_PORT).max(65_535, NOT_A_PORT).optional(),
   env: variables,
   ready: text.optional(),
 });

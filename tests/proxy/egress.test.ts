@@ -246,3 +246,10 @@ test.each([
   await sendSecurely(proxy, "https://unlisted.test/a");
   expect(proxy.failingHost()).toBe(host);
 });
+
+test("a registry that answers a retry is not failing", async () => {
+  const statuses = [503, 200];
+  const { proxy } = await setUp((_, response) => response.writeHead(statuses.shift() ?? 500).end());
+  for (const _ of [1, 2]) await sendSecurely(proxy, "https://registry.test/a");
+  expect([statuses, proxy.failingHost()]).toEqual([[], undefined]);
+});

@@ -1,8 +1,10 @@
 /** One run's reads from registries: which are allowed, what is added, and what comes back. */
+
 import type { IncomingMessage, ServerResponse } from "node:http";
 import type { Transform } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import { createBrotliDecompress, createUnzip } from "node:zlib";
+import { LRUCache } from "lru-cache";
 import {
   Credentials,
   isUnder,
@@ -42,7 +44,8 @@ export class Registries {
   readonly #credentials: Credentials;
   readonly #upstream: Upstream;
   readonly #refused = new Set<string>();
-  readonly #failing = new Set<string>();
+  /** URLs whose last answer was a failure, with their hosts. A retry that works clears one. */
+  readonly #failing = new LRUCache<string, string>({ max: MAX_OPEN_READS });
   #openReads = 0;
 
   constructor({ hosts, credentials = [] }: Egress, destinations: Destinations) {
@@ -57,7 +60,7 @@ export class Registries {
   }
 
   failingHost(): string | undefined {
-    return [...this.#failing][0];
+    return [...this.#failing.values()][0];
   }
 
   async handle(url: URL, request: IncomingMessage, response: ServerResponse): Promise<void> {
@@ -89,11 +92,12 @@ export class Registries {
     try {
       const reply = await this.#upstream.send(read, signal);
       const status = reply.statusCode ?? 502;
-      if (status >= 500 || status === 429) this.#failing.add(read.url.host);
+      if (status >= 500 || status === 429) this.#failing.set(read.url.href, read.url.host);
+      else this.#failing.delete(read.url.href);
       return reply;
     } catch (error) {
       if (!signal.aborted && !(error instanceof Refusal && error.status < 500))
-        this.#failing.add(read.url.host);
+        this.#failing.set(read.url.href, read.url.host);
       throw error;
     }
   }

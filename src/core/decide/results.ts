@@ -1,6 +1,6 @@
 /** Takes the results of finished runs into the record. */
 
-import { CRASH_RETRIES } from "../limits.ts";
+import { CRASH_RETRIES, REGISTRY_TRIES } from "../limits.ts";
 import type { LastReview, LiveRun, Work } from "../model/record.ts";
 import type { Ending, RunResult } from "../model/run.ts";
 import type { Feedback } from "../model/work.ts";
@@ -55,6 +55,10 @@ function takeStepResult(
   work.refusedHosts = [...new Set([...work.refusedHosts, ...refusedHosts])].slice(-REFUSED_HOSTS_KEPT);
   if (commits) work.unpublished = commits;
   if (commits && run.agent) work.partlyBuilt = true;
+  if (ending.kind === "delayed" && ending.by === "registry" && item.record.delays >= REGISTRY_TRIES) {
+    Object.assign(item.record, { delays: 0, pause: null });
+    halt(item, work, "stopped", say.registryStayedDown(ending.cause));
+  }
   if (ending.kind === "delayed" || ending.kind === "day-cap" || ending.kind === "cancelled") return;
   if (ending.kind === "crashed") {
     if (++work.counts.crashes > CRASH_RETRIES)

@@ -240,3 +240,10 @@ export function dayCapMet({ dayUsd, repositoryDayUsd }: Limits): string {
   const own = repositoryDayUsd === null ? "" : `, ${dollars(repositoryDayUsd)} for this repository`;
   return `Today's allowance is used up (${dollars(dayUsd)}${own}). Work goes on at midnight UTC, or when the operator raises it.`;
 }
+
+export function registryStayedDown(cause: string): string {
+  return runBlocked(
+    `${cause} That has gone on for hours: check the host's name, and that the worker can reach it.`,
+    "",
+  );
+}

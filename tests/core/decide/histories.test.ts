@@ -57,6 +57,7 @@ test.each<[string, Twists, string, number]>([
   ["CI is always cancelled", { ci: "cancelled" }, "blocked", 2],
   ["CI never starts", { ci: "never starts" }, "blocked", 2],
   ["every run crashes", { run: "crashes" }, "blocked", 4],
+  ["a registry never comes back", { run: "finds no registry" }, "blocked", 0],
   ["the builder weakens tests", { change: "weakens tests" }, "ready", 2],
 ])("when %s (%j), it rests as %s after %i agent runs", (_, twists, stage, runs) => {
   expect(afterLabel({}, [], twists)).toMatchObject({ stage: `factory/${stage}`, runs });

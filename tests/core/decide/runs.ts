@@ -16,7 +16,7 @@ export const TWISTS = {
   ],
   gate: ["passes", "fails", "fails alike", "formats", "red base", "no commands"],
   review: ["approves", "request-changes", "discuss", "approves a critical fault", "approves unread source"],
-  run: ["crashes", "cannot start", "is delayed", "spends its cap"],
+  run: ["crashes", "cannot start", "is delayed", "finds no registry", "spends its cap"],
   ci: ["success", "failure", "cancelled", "never starts", "never ends"],
   queue: ["merges", "ejects"],
 } as const;
@@ -50,6 +50,8 @@ export function finish(world: World, order: RunOrder, twists: Twists): RunResult
 function carryOut(world: World, order: RunOrder, twists: Twists): Done {
   const start = order.unpublished?.tip ?? order.head ?? order.base.commit;
   if (twists.run === "is delayed") return { ending: { kind: "delayed", by: "github", cause: "Away." } };
+  if (twists.run === "finds no registry")
+    return { ending: { kind: "delayed", by: "registry", cause: "Down." } };
   if (twists.run === "cannot start") return { ending: { kind: "blocked", cause: "No sandbox.", output: "" } };
   if (twists.run === "crashes") {
     const tip = order.kind === "change" ? world.git.commit("agent", [start]) : undefined;
