@@ -12,6 +12,7 @@ import { ifOutOfReach, Unavailable } from "../adapters/github/errors.ts";
 import { lineOf, type StoredItem } from "../adapters/store/ledger.ts";
 import { decide } from "../core/decide/decide.ts";
 import { learn, park } from "../core/decide/learn.ts";
+import { rankOfWaiting } from "../core/decide/place.ts";
 import type { Decision, Outcome, Snapshot } from "../core/model/decision.ts";
 import { type ItemRecord, newRecord } from "../core/model/record.ts";
 import type { RunOrder } from "../core/model/run.ts";
@@ -21,6 +22,7 @@ import { issueOfBranch, REVIEW_CHECK } from "../core/names.ts";
 import { apply } from "./apply.ts";
 import { enrol, refOf } from "./enrol.ts";
 import { wakeNextInTurn } from "./hints.ts";
+import { ownersOf, readByIssuesUpTo } from "./ownership.ts";
 import type { ControlParts } from "./parts.ts";
 
 /** Far more than any item needs. It turns a fault in the rules into an error, not a spin. */
@@ -87,6 +89,7 @@ class Visit {
     await this.#repeatCancels(this.#stored.record);
     const [owner] = await ledger.watchers(item.repository.id, topic.pull(item.number));
     let snapshot = owner ? await this.#handOverTo(owner) : await this.#observe({ wholeThread: false }, {});
+    if (snapshot) await this.#rerank(snapshot);
 
     for (let decisions = 0; snapshot; decisions++) {
       if (decisions === MAX_DECISIONS) throw new Error("The item does not settle.");
@@ -116,6 +119,14 @@ class Visit {
     const away = now - (record.parkedAt ?? now);
     const matters = record.work !== null && !record.work.ended && away < GIVE_UP_MS;
     return matters ? now + Math.max(away, LONGEST_RETRY_MS) : null;
+  }
+
+  /** A priority label may come while a run waits for its slot. */
+  async #rerank(snapshot: Snapshot): Promise<void> {
+    for (const run of snapshot.record.runs) {
+      if (snapshot.runs[run.id]?.state === "waiting")
+        await this.#parts.slots.rerank(run.id, rankOfWaiting(snapshot, run));
+    }
   }
 
   /** What is shown next depends on whether the new runs could begin. */
@@ -182,11 +193,11 @@ class Visit {
       github,
       record: { ...record, item },
       runs: Object.fromEntries(states),
-      since: repository.since,
+      since: Math.max(repository.since, github.kind === "pull" ? await readByIssuesUpTo(ledger, item) : 0),
       observedAt: this.#began,
       enginePauses,
       line,
-      pullOwners: adopting ? await ledger.watchers(repository.id, topic.pull(adopting)) : [],
+      pullOwners: adopting ? await ownersOf(ledger, { ...item, number: adopting }) : [],
       writers,
       ciEvidence: null,
       placeRefused: false,

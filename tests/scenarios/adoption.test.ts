@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { scene } from "./scene.ts";
+import { nextSecond, scene } from "./scene.ts";
 
 test("`Existing PR: #N` adopts that pull request, and leaves its text and branch in place", async () => {
   const { repo, maintainer, request, reaches } = await scene({ manifest: { merge: "auto" } });
@@ -50,4 +50,41 @@ test("`Existing PR` takes no pull request that is merged or another issue's, and
   await reaches(await request("Finish", `Existing PR: #${mine}`), "ready");
   expect(prompts("builder").at(-1)).toContain("This drops the live table.");
   await reaches(await request("Finish too", `Existing PR: #${mine}`), "blocked", "belongs to");
+});
+
+test("a pull request is its author's again when its issue is closed, and no command is obeyed twice", async () => {
+  const { factory, maintainer, request, reaches, said } = await scene();
+  await maintainer.push("mine", { a: "1" });
+  const pull = await maintainer.openPull({ head: "mine" });
+  const issue = await request("Finish", `Existing PR: #${pull}`);
+  await reaches(issue, "ready");
+  await maintainer.comment(pull, "/factory help");
+  await factory.settled();
+  await maintainer.close(issue);
+  await reaches(issue, "", "Stopped");
+  await nextSecond();
+  await maintainer.comment(pull, "/factory status");
+  await factory.settled();
+  expect(said(pull)).toEqual([
+    expect.stringContaining("| Command |"),
+    expect.stringContaining("not building anything here"),
+  ]);
+
+  await nextSecond();
+  await reaches(await request("Finish after all", `Existing PR: #${pull}`), "ready");
+  expect(said(pull)).toHaveLength(2);
+});
+
+test("a pull request that Factory is at work on is not adopted, and fix does not get round that", async () => {
+  const { repo, maintainer, request, reaches, said, factory } = await scene();
+  await maintainer.push("mine", { a: "1" });
+  const pull = await maintainer.openPull({ head: "mine" });
+  await maintainer.comment(pull, "/factory fix Greet.");
+  await reaches(pull, "ready");
+  const issue = await request("Finish", `Existing PR: #${pull}`);
+  await reaches(issue, "blocked", "already at work on");
+  await maintainer.comment(issue, "/factory fix Go on.");
+  await factory.settled();
+  expect(said(issue).at(-1)).toContain("already at work on");
+  expect(repo.pulls()).toHaveLength(1);
 });

@@ -195,6 +195,7 @@ test("draft publishes blocked work for a person, and Factory then leaves it alon
   await maintainer.push(pullOf(issue).branch, { broken: null, a: "a" });
   await factory.settled();
   expect(agents()).toEqual(["builder", "builder"]);
+  expect(repo.issue(issue).comments.filter(({ body }) => body.startsWith("@maintainer"))).toHaveLength(2);
   await maintainer.markReady(pullOf(issue).number);
   await maintainer.merge(pullOf(issue).number);
   await reaches(issue, "done");
@@ -326,7 +327,12 @@ test("a hold ends the review of a person's pull request too", async () => {
   await reviewer.begun;
   await maintainer.label(pull, "factory:hold");
   await factory.settled();
-  expect(repo.pull(pull).reviews).toEqual([]);
+  await maintainer.comment(pull, "/factory status");
+  await factory.settled();
+  expect(repo.pull(pull)).toMatchObject({
+    reviews: [],
+    comments: [{}, { body: expect.stringContaining("On hold") }],
+  });
   await maintainer.unlabel(pull, "factory:hold");
   await factory.settled();
   expect(repo.pull(pull).reviews).toHaveLength(1);

@@ -63,7 +63,9 @@ test("a busy repository cannot starve another, and priority orders its own work"
   await request("first");
   await until("it is live", () => builders.live.size === 1);
   await request("plain");
-  await maintainer.createIssue({ title: "urgent", labels: ["p0", "factory"] });
+  const urgent = await request("urgent");
+  await factory.settled({ runs: false });
+  await maintainer.label(urgent, "p0");
   await maintainer.on(other).createIssue({ title: "elsewhere", labels: ["factory"] });
   await factory.settled({ runs: false });
   builders.releaseAll();

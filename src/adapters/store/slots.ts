@@ -45,6 +45,15 @@ export class Slots {
     return (await this.#read()).slots.filter(({ admitted }) => admitted);
   }
 
+  async rerank(id: string, rank: number): Promise<void> {
+    const field = `run:${id}`;
+    const stored = await this.#redis.hget(SLOTS, field);
+    const waiting = stored && slot.parse(JSON.parse(stored));
+    if (!waiting || waiting.rank === rank) return;
+    // If it has been admitted or has ended meanwhile, its rank no longer matters.
+    await ifFieldIs(this.#redis, { key: SLOTS, field, value: stored }, [put({ ...waiting, rank }), CHANGED]);
+  }
+
   /** Items are woken to show that their wait is over, apart from those whose runs the caller has just ordered. */
   async dispatch(justOrdered: string[] = []): Promise<void> {
     for (;;) {

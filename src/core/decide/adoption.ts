@@ -26,6 +26,7 @@ export function adopt(item: Item): Next | undefined {
     return LOOK_AGAIN;
   }
   work.pull = number;
+  work.adopted = true;
   work.missedFeedback = true;
   return undefined;
 }
@@ -34,7 +35,21 @@ function whyNotAdoptable(item: Item, number: number): string | undefined {
   const { pull } = item.github;
   if (pull?.number !== number) return say.noSuchPull(number);
   if (!pull.open) return say.pullNotOpen(number);
+  if (item.snapshot.pullOwners.includes(number)) return say.pullBusy(number);
   const owners = [...item.snapshot.pullOwners, ...(pull.ours ? [issueOfBranch(pull.branch)] : [])];
   const owner = owners.find((issue) => issue !== undefined && issue !== item.record.item.number);
   return owner ? say.pullTaken(number, owner) : whyNotPushable(item);
+}
+
+/** When the issue's work ends unmerged, the pull request is its author's again, and an item of its own. */
+export function release({ record }: Item): Next | undefined {
+  const { work, consumed } = record;
+  if (!work?.adopted || work.pull === null || !work.ended || work.ended === "merged") return undefined;
+  record.released.push({
+    pull: work.pull,
+    readUpTo: Math.max(consumed.from, ...Object.values(consumed.ids)) + 1,
+  });
+  Object.assign(work, { pull: null, adopted: false, publishing: null });
+  record.head = null;
+  return LOOK_AGAIN;
 }

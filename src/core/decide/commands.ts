@@ -9,6 +9,7 @@ import type { Remark } from "../model/work.ts";
 import { placeOf } from "../wording/parts.ts";
 import * as reply from "../wording/replies.ts";
 import { askAccess, authorsOf, noteOf } from "./access.ts";
+import { whyHeld } from "./hold.ts";
 import {
   activeWork,
   allComments,
@@ -23,7 +24,7 @@ import {
 } from "./item.ts";
 import { halt, resume, unfinishedFeedback } from "./pass.ts";
 import { accountsInFeedback, addRemark, remarkOf, remarksStillOpen, threadHolding } from "./remarks.ts";
-import { readThreadFirst, startWork, workOnPull } from "./start.ts";
+import { adoptAgain, readThreadFirst, startWork, workOnPull } from "./start.ts";
 import { isEditedSince, type Request, readTask } from "./task.ts";
 
 interface Call extends Request {
@@ -128,6 +129,7 @@ function fix(item: Item, call: Call): string | undefined {
   const work = workOnPull(item, call, "build");
   if (!work) return undefined;
   resume(item, work);
+  adoptAgain(work, call);
   work.counts = zeroCounts();
   const findings = item.record.review?.open ?? [];
   const ofReviewer = findings.length > 0 ? [{ ...call.remark, body: reply.fixFindings(findings) }] : [];
@@ -192,7 +194,7 @@ function sendOnErrand(item: Item, call: Call, kind: Errand["kind"]): string | un
     task: frozen ?? readTask(item).task,
     crashes: 0,
   });
-  return undefined;
+  return whyHeld(item);
 }
 
 function use(item: Item, call: Call): string | undefined {

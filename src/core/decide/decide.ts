@@ -7,7 +7,7 @@
 
 import type { Action, Decision, Snapshot, Status } from "../model/decision.ts";
 import * as say from "../wording/reasons.ts";
-import { adopt } from "./adoption.ts";
+import { adopt, release } from "./adoption.ts";
 import { advance } from "./advance.ts";
 import { offerReview, runErrands } from "./errands.ts";
 import { activeWork, type Item, type Next, openItem, type Waiting, wait } from "./item.ts";
@@ -30,7 +30,7 @@ export function decide(snapshot: Snapshot, now: number): Decision {
   takeResults(item);
   reportToMergeQueue(item);
 
-  const errand = takeTriggers(item) ?? adopt(item) ?? offerReview(item) ?? runErrands(item);
+  const errand = takeTriggers(item) ?? release(item) ?? adopt(item) ?? offerReview(item) ?? runErrands(item);
   if (errand && "action" in errand) return decision(item, [errand.action]);
   const next = nextForWork(item);
   if ("action" in next) return decision(item, [...owed(item), next.action]);

@@ -1,6 +1,6 @@
 /** The cap on work in progress, which keeps unmerged pull requests from piling up. */
-import type { Status } from "../model/decision.ts";
-import type { Work } from "../model/record.ts";
+import type { Snapshot, Status } from "../model/decision.ts";
+import type { LiveRun, Work } from "../model/record.ts";
 import { rankOf } from "../schedule.ts";
 import * as say from "../wording/reasons.ts";
 import { whyHeld } from "./hold.ts";
@@ -24,4 +24,13 @@ export function needPlace(item: Item, work: Work): Next | undefined {
 export function keepOrLeavePlace(item: Item, status: Status | null): void {
   const waitsForPerson = status?.stage === "blocked" || whyHeld(item) !== undefined;
   if (!activeWork(item) || (waitsForPerson && !openPull(item))) item.record.place = null;
+}
+
+/** An agent's run is counted from when it is ordered, and does not by itself make the work started. */
+export function rankOfWaiting({ record, github, observedAt }: Snapshot, run: LiveRun): number {
+  return rankOf(
+    record.spent.runs > (run.agent ? 1 : 0),
+    github.subject.labels,
+    record.work?.startedAt ?? observedAt,
+  );
 }

@@ -38,11 +38,18 @@ export function startWork(item: Item, request: Request): void {
   const reworded = !isSameText(work.task, read.task);
   resume(item, work);
   Object.assign(work, read, { requestedBy: request.by });
-  if (work.pull === null) work.adopting = existingPull(read.task.body);
+  adoptAgain(work, request);
   if (!reworded || github.kind === "pull") return;
   if (record.review) record.review.answered = true;
   record.approved = null;
   beginPass(item, work, buildPass(item, unfinishedFeedback(work) ?? []));
+}
+
+/** What was said on that pull request before now was said to another item. */
+export function adoptAgain(work: Work, request: Request): void {
+  if (work.pull !== null) return;
+  work.adopting = existingPull(work.task.body);
+  if (work.adopting) work.startedAt = request.at;
 }
 
 function startAfresh(item: Item, request: Request): void {
@@ -86,6 +93,7 @@ function newWork(item: Item, request: Request, pass: Pass, goal: Work["goal"]): 
     notes: [],
     pull: null,
     adopting: null,
+    adopted: false,
     openedAt: null,
     competes: false,
     pass,

@@ -1,8 +1,10 @@
 /** The label and the status comment: a view of the record, written last and only where it differs. */
+
 import { WARN_AT } from "../limits.ts";
 import type { Action, Status } from "../model/decision.ts";
 import { isStageLabel, sameName, stageLabel } from "../names.ts";
 import { announcement, type NearCap, statusComment, statusReply } from "../wording/status.ts";
+import { whyHeld } from "./hold.ts";
 import { comment, headOf, type Item } from "./item.ts";
 import { isSameText, textOf } from "./task.ts";
 
@@ -12,9 +14,12 @@ const COALESCE_MS = 2000;
 /** Edits notify nobody, so a wait for a person gets one new comment. */
 export function announce(item: Item, status: Status | null): void {
   const { record } = item;
-  for (const on of record.statusAskedOn.splice(0)) comment(item, on, statusReply(status, record));
+  for (const on of record.statusAskedOn.splice(0))
+    comment(item, on, statusReply(status, record, whyHeld(item)));
   if (status?.stage !== "ready" && status?.stage !== "blocked") return;
-  const wait = [status.stage, headOf(item), record.work?.halt?.at ?? record.refusal].join(" ");
+  // A push does not make a halt, or a closed pull request, news again.
+  const closed = item.github.pull && !item.github.pull.open ? `#${item.github.pull.number}` : undefined;
+  const wait = [status.stage, record.work?.halt?.at ?? record.refusal ?? closed ?? headOf(item)].join(" ");
   if (record.view.announced === wait) return;
   record.view.announced = wait;
   comment(item, record.item.number, announcement(status, record.work?.requestedBy, record.work?.pull));

@@ -93,6 +93,7 @@ const work = z.object({
   pull: z.number().nullable(),
   /** What `Existing PR` names, until that has been checked. */
   adopting: z.number().nullable(),
+  adopted: z.boolean(),
   /** When Factory opened it. */
   openedAt: z.number().nullable(),
   /** A writer has said to build although another pull request is open. */
@@ -226,6 +227,8 @@ export const itemRecord = z.object({
   /** The merge queue's commit on which the approval was last reported. */
   approvedInQueue: z.string().nullable(),
   followUps: z.number(),
+  /** Pull requests that it adopted and gave back, and the time before which it had read what was said on them. */
+  released: z.array(z.object({ pull: z.number(), readUpTo: z.number() })),
   /** Someone without write access removed the hold. */
   holdLiftedByOther: z.boolean(),
   /** It has a place in the base branch's merge line. */
@@ -270,6 +273,7 @@ export function newRecord(item: ItemRef, now: number): ItemRecord {
     approved: null,
     approvedInQueue: null,
     followUps: 0,
+    released: [],
     holdLiftedByOther: false,
     inLine: false,
     view: { commentId: null, body: null, stage: null, shownAt: 0, announced: null },

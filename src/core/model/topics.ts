@@ -7,10 +7,11 @@ export const topic = {
   branch: (name: string): string => `branch/${name}`,
   commit: (sha: string): string => `commit/${sha}`,
   pull: (number: number): string => `pull/${number}`,
+  released: (pull: number): string => `released/${pull}`,
 } as const;
 
-export function topicsOf({ item, work, base, head, runs, place }: ItemRecord): string[] {
-  const topics: string[] = [];
+export function topicsOf({ item, work, base, head, runs, place, released }: ItemRecord): string[] {
+  const topics = released.map(({ pull }) => topic.released(pull));
   if (work?.pull && work.pull !== item.number) topics.push(topic.pull(work.pull));
   if (runs.length > 0 || (work && !work.ended)) topics.push(topic.open);
   if (!work || work.ended || work.halt || place === "waiting") return topics;

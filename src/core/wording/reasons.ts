@@ -92,6 +92,10 @@ export function pullNotOpen(number: number): string {
   return `#${number} is not open.`;
 }
 
+export function pullBusy(number: number): string {
+  return `Factory is already at work on #${number}, until its author pushes to it.`;
+}
+
 export function pullTaken(number: number, issue: number): string {
   return `#${number} belongs to #${issue}.`;
 }

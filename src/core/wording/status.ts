@@ -70,11 +70,13 @@ export function statusComment(
   );
 }
 
-export function statusReply(status: Status | null, record: ItemRecord): string {
+export function statusReply(status: Status | null, record: ItemRecord, held: string | undefined): string {
   const errands =
-    record.errands.length > 0 ? `${count(record.errands.length, "question or review")} under way.` : "";
+    record.errands.length > 0
+      ? `${count(record.errands.length, "question or review")} ${held ? "waiting" : "under way"}.`
+      : "";
   return paragraphs(
-    status ? standing(status) : "Factory is not building anything here.",
+    status ? standing(status) : (held ?? "Factory is not building anything here."),
     errands,
     footer(record),
   );
