@@ -19,6 +19,7 @@ import type { RunOrder } from "../core/model/run.ts";
 import { topic } from "../core/model/topics.ts";
 import { type ItemRef, itemKey } from "../core/model/work.ts";
 import { issueOfBranch, REVIEW_CHECK } from "../core/names.ts";
+import { payerOf } from "../core/spend.ts";
 import { apply } from "./apply.ts";
 import { enrol, refOf } from "./enrol.ts";
 import { wakeNextInTurn } from "./hints.ts";
@@ -176,11 +177,7 @@ class Visit {
 
     const limits = this.#parts.limitsOf(github.repository.name);
     this.#inProgressCap = limits.inProgress;
-    const payer = {
-      item: itemKey(item),
-      repositoryId: repository.id,
-      installationId: repository.installationId,
-    };
+    const payer = payerOf(item);
     const [enginePauses, spentToday, ...states] = await Promise.all([
       runs.enginePauses(),
       this.#parts.spend.totals(payer),

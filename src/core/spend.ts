@@ -1,4 +1,5 @@
 /** What the proxy, which meters a run, and the store, which holds the caps across workers, agree on. */
+import { type ItemRef, itemKey } from "./model/work.ts";
 
 export type Cap = "run" | "item" | "day" | "repository-day";
 
@@ -16,6 +17,14 @@ export interface Payer {
   item: string;
   repositoryId: number;
   installationId: number;
+}
+
+export function payerOf(item: ItemRef): Payer {
+  return {
+    item: itemKey(item),
+    repositoryId: item.repository.id,
+    installationId: item.repository.installationId,
+  };
 }
 
 export interface Account extends Payer {

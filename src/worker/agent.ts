@@ -4,8 +4,7 @@ import { z } from "zod";
 import { WARN_AT } from "../core/limits.ts";
 import { ANSWERS } from "../core/model/answers.ts";
 import type { AgentOrder, RunEnding } from "../core/model/run.ts";
-import { itemKey } from "../core/model/work.ts";
-import type { Meter, Spend } from "../core/spend.ts";
+import { type Meter, payerOf, type Spend } from "../core/spend.ts";
 import { redact } from "../core/text/secrets.ts";
 import { shorten } from "../core/text/shorten.ts";
 import * as say from "../core/wording/runs.ts";
@@ -35,11 +34,7 @@ export async function askAgent<Kind extends AgentOrder["kind"]>(
   const { item, task, caps } = order;
   const said = [task.body, ...task.notes.map(({ body }) => body), order.question?.body].join("\n");
   const { images, leftOut } = await job.attachments(item, said, job.signal);
-  const payer = {
-    item: itemKey(item),
-    repositoryId: item.repository.id,
-    installationId: item.repository.installationId,
-  };
+  const payer = payerOf(item);
   const meter = job.spend.meter({ ...payer, run: order.id, caps });
   const end = await job.engines[order.engine].run({
     box: workspace.box,

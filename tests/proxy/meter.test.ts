@@ -1,15 +1,10 @@
 import { randomInt, randomUUID } from "node:crypto";
 import { once } from "node:events";
-import { mkdtemp, rm } from "node:fs/promises";
 import { request, type ServerResponse } from "node:http";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
-import { Redis } from "ioredis";
-import { pino } from "pino";
-import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { type PrivateRedis, startPrivateRedis } from "../../src/adapters/store/private-redis.ts";
+import { describe, expect, test } from "vitest";
 import { SpendStore } from "../../src/adapters/store/spend.ts";
 import type { Account, Ask, Caps, Grant, Meter } from "../../src/core/spend.ts";
+import { redisForFile } from "../support/redis.ts";
 import { begin, type Call, send } from "./harness.ts";
 import {
   type Answer,
@@ -23,23 +18,8 @@ import {
   vendor,
 } from "./model-vendor.ts";
 
-let folder: string;
-let server: PrivateRedis;
-let redis: Redis;
-let store: SpendStore;
-
-beforeAll(async () => {
-  folder = await mkdtemp(join(tmpdir(), "factory-meter-"));
-  server = await startPrivateRedis(folder, pino({ level: "silent" }));
-  redis = new Redis(server.path);
-  store = new SpendStore(redis);
-});
-
-afterAll(async () => {
-  redis.disconnect();
-  await server.stop();
-  await rm(folder, { recursive: true });
-});
+const redis = await redisForFile();
+const store = new SpendStore(redis);
 
 const SMALL = { input_tokens: 1000, output_tokens: 100 };
 const START = event("message_start", { message: { usage: { ...SMALL, output_tokens: 1 } } });

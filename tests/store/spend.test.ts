@@ -1,31 +1,12 @@
 import { randomInt, randomUUID } from "node:crypto";
-import { mkdtemp, rm } from "node:fs/promises";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
-import { Redis } from "ioredis";
-import { pino } from "pino";
-import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
-import { type PrivateRedis, startPrivateRedis } from "../../src/adapters/store/private-redis.ts";
+import type { Redis } from "ioredis";
+import { expect, onTestFinished, test } from "vitest";
 import { SpendStore } from "../../src/adapters/store/spend.ts";
 import { type Account, type Caps, NO_TOKENS, type Reservation } from "../../src/core/spend.ts";
+import { redisForFile } from "../support/redis.ts";
 
-let folder: string;
-let server: PrivateRedis;
-let redis: Redis;
-let store: SpendStore;
-
-beforeAll(async () => {
-  folder = await mkdtemp(join(tmpdir(), "factory-spend-"));
-  server = await startPrivateRedis(folder, pino({ level: "silent" }));
-  redis = new Redis(server.path);
-  store = new SpendStore(redis);
-});
-
-afterAll(async () => {
-  redis.disconnect();
-  await server.stop();
-  await rm(folder, { recursive: true });
-});
+const redis = await redisForFile();
+const store = new SpendStore(redis);
 
 function account(caps: Partial<Caps> = {}): Account {
   const id = randomInt(2 ** 40);

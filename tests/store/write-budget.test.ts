@@ -1,27 +1,8 @@
-import { mkdtemp, rm } from "node:fs/promises";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
-import { Redis } from "ioredis";
-import { pino } from "pino";
-import { afterAll, beforeAll, expect, test } from "vitest";
-import { type PrivateRedis, startPrivateRedis } from "../../src/adapters/store/private-redis.ts";
+import { expect, test } from "vitest";
 import { WriteBudget } from "../../src/adapters/store/write-budget.ts";
+import { redisForFile } from "../support/redis.ts";
 
-let folder: string;
-let server: PrivateRedis;
-let redis: Redis;
-
-beforeAll(async () => {
-  folder = await mkdtemp(join(tmpdir(), "factory-budget-"));
-  server = await startPrivateRedis(folder, pino({ level: "silent" }));
-  redis = new Redis(server.path);
-});
-
-afterAll(async () => {
-  redis.disconnect();
-  await server.stop();
-  await rm(folder, { recursive: true });
-});
+const redis = await redisForFile();
 
 function take(budget: WriteBudget, installation: number, priority: "needed" | "cosmetic", count: number) {
   return Promise.all(Array.from({ length: count }, () => budget.take(installation, priority)));

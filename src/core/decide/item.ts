@@ -53,6 +53,11 @@ export function wait(stage: Stage | null, reason: string, wakeAt?: number): Wait
   return { status: { stage, reason }, wakeAt };
 }
 
+/** The wait that the item's own pause calls for, while it lasts. */
+export function waitOutPause({ record: { pause }, now }: Item, stage: Stage): Waiting | undefined {
+  return pause && pause.until > now ? wait(stage, pause.reason, pause.until) : undefined;
+}
+
 /** Looks grow rarer as a wait grows long. They matter only when a webhook is lost. */
 export function nextLook(item: Item, waitingSince: number): number {
   return item.now + Math.max(item.limits.pollMs, (item.now - waitingSince) / 2);

@@ -11,7 +11,17 @@ import { type GateReport, provesSomething, stepsRedOnBase } from "../model/work.
 import * as say from "../wording/landing.ts";
 import { waitingForGitHub } from "../wording/reasons.ts";
 import { askAccess, isBot, mayGiveFeedback } from "./access.ts";
-import { headOf, type Item, type Next, nextLook, openPull, owe, type Waiting, wait } from "./item.ts";
+import {
+  headOf,
+  type Item,
+  type Next,
+  nextLook,
+  openPull,
+  owe,
+  type Waiting,
+  wait,
+  waitOutPause,
+} from "./item.ts";
 import { beginPass, gatePass, halt, standDown } from "./pass.ts";
 import { handleRedCi } from "./red-ci.ts";
 import type { Ground } from "./runs.ts";
@@ -169,8 +179,8 @@ function throughLine(item: Item, candidate: Candidate): Next | undefined {
   }
   if (line.replacedBase === base.commit) return wait("review", waitingForGitHub, item.now + 500);
   if (gate.base !== base.commit) return recheck(item, work, { updating: true });
-  const { pause } = item.record;
-  if (pause && pause.until > item.now) return wait("review", pause.reason, pause.until);
+  const paused = waitOutPause(item, "review");
+  if (paused) return paused;
   const [method] = base.rules.mergeMethods;
   if (!method) return wait("ready", say.heldByRule(base));
   const target = { pull: pull.number, commit: pull.head, base: base.name, baseCommit: base.commit };
@@ -179,13 +189,13 @@ function throughLine(item: Item, candidate: Candidate): Next | undefined {
 
 /** GitHub's queue tests the commit with the base itself. */
 function throughQueue(item: Item, { work, pull, landing }: Candidate): Next {
-  const { pause } = item.record;
   if (pull.queueEntry) {
     landing.enqueuedAt ??= item.now;
     return wait("review", say.inMergeQueue, nextLook(item, landing.enqueuedAt));
   }
   if (landing.enqueuedAt === null) {
-    if (pause && pause.until > item.now) return wait("review", pause.reason, pause.until);
+    const paused = waitOutPause(item, "review");
+    if (paused) return paused;
     landing.askedToEnqueue = true;
     landing.lastDrop = lastDrop(pull);
     return { action: { kind: "enqueue", pullId: pull.id, commit: pull.head } };

@@ -6,7 +6,17 @@ import { inertCommitMessage } from "../text/inert.ts";
 import { pullBody, withNewReport } from "../wording/pull.ts";
 import * as say from "../wording/reasons.ts";
 import { carriedCheck } from "../wording/review.ts";
-import { branchOf, comment, headOf, type Item, type Next, openPull, owe, wait } from "./item.ts";
+import {
+  branchOf,
+  comment,
+  headOf,
+  type Item,
+  type Next,
+  openPull,
+  owe,
+  wait,
+  waitOutPause,
+} from "./item.ts";
 import { endWork, HAND_OVER, halt } from "./pass.ts";
 import { answerRemarks } from "./remarks.ts";
 import type { Ground } from "./runs.ts";
@@ -25,8 +35,8 @@ export function publish(item: Item, work: Work, ground: Ground, step: string): N
     if (gate.editsWorkflows && item.github.repository.permissions.workflows !== "write") {
       return wait("blocked", say.needsWorkflowsPermission);
     }
-    const { pause } = item.record;
-    if (pause && pause.until > item.now) return wait("todo", pause.reason, pause.until);
+    const paused = waitOutPause(item, "todo");
+    if (paused) return paused;
     const toSign = { message: inertCommitMessage(title), head: gate.onto, base: gate.base };
     const sign = ground.base.rules.requiresSignatures ? toSign : null;
     return { action: { kind: "push", branch, commits: work.unpublished, sign } };

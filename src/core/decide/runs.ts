@@ -6,7 +6,7 @@ import type { AgentOrder, GateOrder } from "../model/run.ts";
 import type { Task } from "../model/work.ts";
 import * as say from "../wording/reasons.ts";
 import { askAccess, authorsOf, trustedNotes } from "./access.ts";
-import { headOf, type Item, type Next, newId, openPull, type Waiting, wait } from "./item.ts";
+import { headOf, type Item, type Next, newId, openPull, type Waiting, wait, waitOutPause } from "./item.ts";
 import { rankOfItem } from "./place.ts";
 import { threadOf } from "./reviews.ts";
 
@@ -52,8 +52,8 @@ export function allowanceProblem(item: Item): string | undefined {
 
 /** A wait that ends by itself. With no agent, the run is the gate's. */
 export function pauseBefore(item: Item, agent: string | null): Waiting | undefined {
-  const { pause } = item.record;
-  if (pause && pause.until > item.now) return wait("todo", pause.reason, pause.until);
+  const paused = waitOutPause(item, "todo");
+  if (paused) return paused;
   return agent === null ? undefined : pauseBeforeAgent(item, agent);
 }
 
